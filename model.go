@@ -1,0 +1,75 @@
+package ramify
+
+import (
+	"context"
+	"errors"
+)
+
+// A Model writes replies. Package model/modeltest has a fake.
+//
+// Generate sends one request. It may return fewer replies than req.N, in which
+// case the run asks for the rest; it returns at least one unless the response
+// is Final. It must not change req, and must be safe for concurrent use.
+type Model interface {
+	Generate(ctx context.Context, req *Request) (*Response, error)
+}
+
+// ErrContextFull is wrapped by a Model whose context cannot hold the request.
+var ErrContextFull = errors.New("the prompt does not fit the model's context")
+
+// A Message is one turn of a conversation.
+type Message struct {
+	Role    string `json:"role"` // "system", "user" or "assistant"
+	Content string `json:"content"`
+}
+
+// System returns a message that instructs the model.
+func System(text string) Message { return Message{Role: "system", Content: text} }
+
+// User returns a message that the model replies to.
+func User(text string) Message { return Message{Role: "user", Content: text} }
+
+// Assistant returns a message in the model's own voice.
+func Assistant(text string) Message { return Message{Role: "assistant", Content: text} }
+
+// A Request asks a model for replies.
+type Request struct {
+	Messages    []Message `json:"messages,omitempty"`
+	N           int       `json:"n,omitempty"`           // replies wanted; 0 means 1
+	MaxTokens   int       `json:"max_tokens,omitempty"`  // longest reply; 0 means 1024
+	Temperature *float64  `json:"temperature,omitempty"` // nil leaves it to the model
+	Stop        []string  `json:"stop,omitempty"`        // a reply ends before any of these
+
+	// Grammar is the form of a reply, in llama.cpp's GBNF. A model that cannot
+	// constrain its decoding ignores it, so the caller still checks the reply.
+	Grammar string `json:"grammar,omitempty"`
+
+	// Role, State and Sample say what is asked, whatever the wording, so that
+	// a recording or a simulation can answer.
+	Role   string `json:"role,omitempty"`   // such as "cot", "propose", "value" or "act"
+	State  string `json:"state,omitempty"`  // what the role is applied to
+	Sample int    `json:"sample,omitempty"` // replies to this question that the run already has
+
+	// The run fills these in.
+	Task    string `json:"-"`
+	Problem string `json:"-"`
+	Seed    int64  `json:"seed,omitempty"` // differs from one request to the next
+}
+
+// A Response holds a model's replies to one request.
+type Response struct {
+	Replies      []Reply `json:"replies"`
+	InputTokens  int     `json:"input_tokens,omitempty"`
+	OutputTokens int     `json:"output_tokens,omitempty"` // of all replies together
+
+	// Final reports that asking again is useless, as when a recording has run
+	// out. A final response without replies is counted in Usage.Missed.
+	Final bool `json:"final,omitempty"`
+}
+
+// A Reply is one text that a model wrote.
+type Reply struct {
+	Text      string `json:"text"`
+	Reasoning string `json:"reasoning,omitempty"` // where the server returns it apart from Text
+	Cut       bool   `json:"cut,omitempty"`       // ended by a limit, not by the model
+}
