@@ -1,0 +1,144 @@
+package llamacpp
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Config says how to run a server.
+type Config struct {
+	Model   string // a GGUF file
+	Slots   int    // requests that it serves at once, each with a prompt cache
+	Context int    // tokens a slot
+}
+
+// A Server is a running llama-server on loopback. It never outlives this process.
+type Server struct {
+	URL string // without a path
+	Key string
+
+	proc *process
+}
+
+var errPortTaken = errors.New("another program took its port")
+
+// fixedFlags returns the flags that every server gets. Prompts that lose their
+// slot are kept in memory, by default up to 8 GiB, which a laptop cannot spare.
+func fixedFlags() []string {
+	return []string{"--host", "127.0.0.1", "--offline", "--no-webui", "--cache-ram", "1024"}
+}
+
+// Start runs the server and waits until it has loaded the model; ctx bounds
+// only that. It uses a GPU only if r.GPU is set.
+func (r Runtime) Start(ctx context.Context, cfg Config) (s *Server, err error) {
+	for range 5 {
+		if s, err = r.start(ctx, cfg); !errors.Is(err, errPortTaken) {
+			break
+		}
+	}
+	return s, err
+}
+
+func (r Runtime) start(ctx context.Context, cfg Config) (*Server, error) {
+	port, err := freePort()
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{URL: "http://127.0.0.1:" + port, Key: rand.Text()}
+	alias := "ramify-" + rand.Text()
+	threads := strconv.Itoa(r.threads())
+	args := append(fixedFlags(), "--port", port, "-m", cfg.Model, "--alias", alias,
+		"-np", strconv.Itoa(cfg.Slots), "-c", strconv.Itoa(cfg.Slots*cfg.Context), "-t", threads)
+	if r.GPU == "" {
+		args = append(args, "--device", "none")
+	}
+	// A BLAS library counts the cores for itself unless it is told.
+	env := append(serverEnv(), "LLAMA_API_KEY="+s.Key, "OMP_NUM_THREADS="+threads)
+	if s.proc, err = spawn(env, r.Path, args...); err != nil {
+		return nil, err
+	}
+
+	poll := time.NewTicker(50 * time.Millisecond)
+	defer poll.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			s.Close()
+			return nil, ctx.Err()
+		case <-s.proc.done:
+			if strings.Contains(s.proc.log.String(), "couldn't bind") {
+				return nil, fmt.Errorf("llama-server did not start: %w: %s", errPortTaken, s.proc.failure())
+			}
+			return nil, fmt.Errorf("llama-server did not start: %s", s.proc.failure())
+		case <-poll.C:
+			// The alias tells this server from one that won the race for the port.
+			if s.answers(ctx, "/health", "") && s.answers(ctx, "/v1/models", alias) {
+				return s, nil
+			}
+		}
+	}
+}
+
+func freePort() (string, error) {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", fmt.Errorf("find a port for llama-server: %w", err)
+	}
+	defer l.Close()
+	_, port, err := net.SplitHostPort(l.Addr().String())
+	return port, err
+}
+
+// answers reports whether a GET of path succeeds with a body that contains text.
+func (s *Server) answers(ctx context.Context, path, text string) bool {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, s.URL+path, nil)
+	if err != nil {
+		return false
+	}
+	req.Close = true
+	req.Header.Set("Authorization", "Bearer "+s.Key)
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return false
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(resp.Body, 1<<20))
+	return err == nil && resp.StatusCode == http.StatusOK && strings.Contains(string(body), text)
+}
+
+// Err returns nil while the server runs, and afterwards an error that quotes
+// the end of its log.
+func (s *Server) Err() error {
+	select {
+	case <-s.proc.done:
+		return fmt.Errorf("llama-server has stopped: %s", s.proc.failure())
+	default:
+		return nil
+	}
+}
+
+// Diagnose is Err for after a failed request. A dying server drops its
+// connections before it exits, so one that no longer answers is given a moment.
+func (s *Server) Diagnose(ctx context.Context) error {
+	if !s.answers(ctx, "/health", "") {
+		select {
+		case <-s.proc.done:
+		case <-ctx.Done():
+		case <-time.After(3 * time.Second):
+		}
+	}
+	return s.Err()
+}
+
+// Close kills the server and waits for it to go. It may be called again.
+func (s *Server) Close() { s.proc.stop() }
