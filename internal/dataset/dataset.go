@@ -1,0 +1,160 @@
+// Package dataset reads sets of problems as people save them: CSV, TSV, JSON,
+// JSON Lines or plain lines, in any encoding that [textfile.Decode] reads.
+package dataset
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/ramify/ramify/internal/textfile"
+)
+
+// Limits on what [Read] accepts.
+const (
+	MaxRowBytes  = 1 << 20   // the input, answer and id of one row, together
+	MaxFileBytes = 256 << 20 // the whole file
+)
+
+// A Row is one problem. Its texts are trimmed and in Unicode form NFC, with
+// plain spaces for no-break ones and LF for line ends.
+type Row struct {
+	Index     int    // position among the data rows, from 0
+	Line      int    // line of the file on which the row starts, from 1
+	ID        string // the id column, else Index in decimal; unique in the file
+	Input     string // never empty
+	Answer    string
+	HasAnswer bool // false if the answer is missing, null or blank
+}
+
+// Options say how to read a file. The zero value works out the format and the
+// columns from the file itself.
+type Options struct {
+	// Format is csv, tsv, json, jsonl or lines. Empty means that the content
+	// and the extension decide.
+	Format string
+
+	// InputColumn, AnswerColumn and IDColumn replace the usual column names.
+	// Naming a column that the file lacks is an error.
+	InputColumn, AnswerColumn, IDColumn string
+
+	// InputAliases are the task's other names for the input column.
+	InputAliases []string
+
+	// Tuple reads a JSON record that is an array. Nil refuses such records.
+	Tuple func(items []json.RawMessage) (input, answer string, err error)
+
+	// Validate is the task's test of an input; nil accepts all. It tells a
+	// title from data in a file of one column, so it may be called on any
+	// line, and more than once. A data row that fails it is an error.
+	Validate func(input string) error
+}
+
+// Read returns the rows of the file at path, in order, and at least one.
+//
+// It passes over blank rows, a title and the header, and nothing else. What is
+// broken or ambiguous gives no rows and an error that names the file, the line,
+// the cause and the mend. The error for a missing file wraps fs.ErrNotExist.
+func Read(path string, opts Options) ([]Row, error) {
+	data, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := parse(path, data, opts)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return rows, nil
+}
+
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, MaxFileBytes+1))
+	if len(data) > MaxFileBytes {
+		return nil, fmt.Errorf("%s: the file is over the limit of %d MiB; split it", path, MaxFileBytes>>20)
+	}
+	return data, err
+}
+
+func parse(path string, data []byte, opts Options) ([]Row, error) {
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := parseText(path, unfence(invisibles.Replace(text)), opts)
+	if err != nil {
+		return nil, err
+	}
+	return rows, finish(rows, opts)
+}
+
+var errNoRows = errors.New("the file holds no rows; add one row for each problem")
+
+// finish cleans, numbers and checks rows, which hold only what the file said.
+func finish(rows []Row, opts Options) error {
+	if len(rows) == 0 {
+		return errNoRows
+	}
+	hasIDs := false
+	for i := range rows {
+		r := &rows[i]
+		r.Index, r.ID, r.Input, r.Answer = i, clean(r.ID), clean(r.Input), clean(r.Answer)
+		r.HasAnswer = r.Answer != ""
+		hasIDs = hasIDs || r.ID != ""
+	}
+	lineOf := make(map[string]int, len(rows))
+	for i := range rows {
+		r := &rows[i]
+		if err := check(*r, opts); err != nil {
+			return err
+		}
+		if hasIDs && r.ID == "" {
+			return errorAt(r.Line, "the id is empty, though other rows have one; fill it in")
+		}
+		r.ID = cmp.Or(r.ID, strconv.Itoa(i))
+		if first, taken := lineOf[r.ID]; taken {
+			return errorAt(r.Line, "the id %s is also on line %d; make the ids unique, or name another column with --id-column", quote(r.ID), first)
+		}
+		lineOf[r.ID] = r.Line
+	}
+	return nil
+}
+
+func check(r Row, opts Options) error {
+	switch {
+	case len(r.ID)+len(r.Input)+len(r.Answer) > MaxRowBytes:
+		return errorAt(r.Line, "the row is over the limit of %d MiB; shorten it", MaxRowBytes>>20)
+	case r.Input == "":
+		return errorAt(r.Line, "the input is empty; fill it in or delete the row")
+	case strings.ContainsRune(r.Input+r.Answer, 0):
+		return errorAt(r.Line, "the text holds a NUL character; remove it")
+	case opts.Validate != nil:
+		if err := opts.Validate(r.Input); err != nil {
+			return errorAt(r.Line, "the input %s does not suit the task: %w; correct it or delete the row", quote(r.Input), err)
+		}
+	}
+	return nil
+}
+
+// accepts reports whether the task has a test of inputs and text passes it.
+func (o Options) accepts(text string) bool {
+	return o.Validate != nil && o.Validate(clean(text)) == nil
+}
+
+// rejects reports whether the task has a test of inputs and text fails it.
+func (o Options) rejects(text string) bool {
+	return o.Validate != nil && !o.accepts(text)
+}
+
+func errorAt(line int, format string, args ...any) error {
+	return fmt.Errorf("line %d: %w", line, fmt.Errorf(format, args...))
+}
