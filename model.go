@@ -14,8 +14,13 @@ type Model interface {
 	Generate(ctx context.Context, req *Request) (*Response, error)
 }
 
-// ErrContextFull is wrapped by a Model whose context cannot hold the request.
-var ErrContextFull = errors.New("the prompt does not fit the model's context")
+// Errors that a Model wraps.
+var (
+	// ErrContextFull means that the model's context cannot hold the request.
+	ErrContextFull = errors.New("the prompt does not fit the model's context")
+	// ErrNotSent marks a request that was canceled before it left, and so cost nothing.
+	ErrNotSent = errors.New("the request was not sent")
+)
 
 // A Message is one turn of a conversation.
 type Message struct {
@@ -44,16 +49,24 @@ type Request struct {
 	// constrain its decoding ignores it, so the caller still checks the reply.
 	Grammar string `json:"grammar,omitempty"`
 
-	// Role, State and Sample say what is asked, whatever the wording, so that
+	// Role and State say what is asked, whatever the wording, so that
 	// a recording or a simulation can answer.
-	Role   string `json:"role,omitempty"`   // such as "cot", "propose", "value" or "act"
-	State  string `json:"state,omitempty"`  // what the role is applied to
-	Sample int    `json:"sample,omitempty"` // replies to this question that the run already has
+	Role  string `json:"role,omitempty"`  // such as "cot", "propose", "value" or "act"
+	State string `json:"state,omitempty"` // what the role is applied to
 
 	// The run fills these in.
 	Task    string `json:"-"`
 	Problem string `json:"-"`
-	Seed    int64  `json:"seed,omitempty"` // differs from one request to the next
+	Sample  int    `json:"-"` // replies that the run asked for earlier with this Role and State
+	Seed    int64  `json:"-"` // differs from one request to the next
+}
+
+// Prompt returns a request that holds one user message.
+func Prompt(text string) Request { return Request{Messages: []Message{User(text)}} }
+
+// judges reports whether the request goes to a Runner's Judge.
+func (r *Request) judges() bool {
+	return r.Role == "value" || r.Role == "vote" || r.Role == "score"
 }
 
 // A Response holds a model's replies to one request.

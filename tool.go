@@ -1,6 +1,10 @@
 package ramify
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"time"
+)
 
 // A Tool does something on a model's behalf.
 //
@@ -37,4 +41,68 @@ type ToolCall struct {
 type ToolResult struct {
 	Text   string            `json:"text"`             // the observation
 	Memory map[string]string `json:"memory,omitempty"` // entries to set for later calls
+}
+
+// toolOutcome is what the journal keeps of a call.
+type toolOutcome struct {
+	ToolResult
+	Failed bool `json:"failed,omitempty"`
+}
+
+// Use calls a tool as the action of n, and makes what it returns the
+// observation of n. If the tool fails, panics or outlasts the timeout, the
+// observation says so and ok is false; err is for failures of the run.
+func (n *Node) Use(ctx context.Context, tool Tool, call ToolCall, timeout time.Duration) (result ToolResult, ok bool, err error) {
+	spec := tool.Spec()
+	n.Action = &Action{Tool: spec.Name, Input: call.Input}
+	n.Save()
+
+	_, begunBefore := n.run.recorded[n.ID+"/intent"]
+	if !spec.ReadOnly {
+		if _, err := Step(ctx, n, "intent", n.Action, func(context.Context) (bool, error) { return true, nil }); err != nil {
+			return ToolResult{}, false, err
+		}
+	}
+	out, err := Step(ctx, n, "tool", n.Action, func(ctx context.Context) (toolOutcome, error) {
+		if begunBefore {
+			return toolOutcome{}, fmt.Errorf("the run stopped during a call to %s, which may have taken effect and is not repeated", spec.Name)
+		}
+		result, err := callWithin(ctx, tool, call, timeout)
+		if err != nil && ctx.Err() == nil {
+			return toolOutcome{ToolResult{Text: "Error: " + err.Error()}, true}, nil
+		}
+		return toolOutcome{ToolResult: result}, err
+	})
+	if err != nil {
+		return ToolResult{}, false, err
+	}
+	n.Observation = out.Text
+	n.Save()
+	return out.ToolResult, !out.Failed, nil
+}
+
+// callWithin leaves behind a tool that ignores its context.
+func callWithin(ctx context.Context, tool Tool, call ToolCall, timeout time.Duration) (ToolResult, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the tool gave no result within %v", timeout))
+	defer cancel()
+	var result ToolResult
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if p := recover(); p != nil {
+				done <- fmt.Errorf("the tool crashed: %v", p)
+			}
+		}()
+		var err error
+		result, err = tool.Call(ctx, call)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if err == nil || ctx.Err() == nil {
+			return result, err
+		}
+	case <-ctx.Done():
+	}
+	return ToolResult{}, context.Cause(ctx)
 }

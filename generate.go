@@ -1,0 +1,155 @@
+package ramify
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"strconv"
+)
+
+// Generate asks the run's model for req.N replies, as a [Step] called name.
+// Where the model gives fewer, it sends further requests for the rest, so it
+// returns fewer only with an error or a Final response. Every request is held
+// to the budget. The response is never nil: after an error it holds the
+// replies that did arrive.
+func (n *Node) Generate(ctx context.Context, name string, req Request) (*Response, error) {
+	r := n.run
+	req.N = max(req.N, 1)
+	req.MaxTokens = cmp.Or(req.MaxTokens, 1024)
+	req.Task, req.Problem = r.Task, r.Problem
+	q := question{req.Role, req.State}
+	req.Sample = r.asked[q]
+	r.asked[q] += req.N
+
+	all := &Response{}
+	return all, n.collect(ctx, n.ID+"/"+name, req, 0, all)
+}
+
+// A question is what a request asks, whatever its wording.
+type question struct{ role, state string }
+
+// collect adds req.N replies to all. They are the replies from index first on.
+func (n *Node) collect(ctx context.Context, key string, req Request, first int, all *Response) error {
+	got, err := n.run.request(ctx, key, req, first)
+	if err != nil {
+		return err
+	}
+	all.add(got)
+	size := len(got.Replies)
+	if got.Final || size >= req.N {
+		return nil
+	}
+
+	// Ask for the rest at once, in requests of the size that was served.
+	rest := make([]Response, (req.N-1)/size)
+	err = n.Each(ctx, len(rest), func(ctx context.Context, i int) error {
+		offset := (i + 1) * size
+		part := req
+		part.N = min(size, req.N-offset)
+		return n.collect(ctx, key, part, first+offset, &rest[i])
+	})
+	for i := range rest {
+		all.add(&rest[i])
+	}
+	return err
+}
+
+func (r *Response) add(more *Response) {
+	r.Replies = append(r.Replies, more.Replies...)
+	r.InputTokens += more.InputTokens
+	r.OutputTokens += more.OutputTokens
+	r.Final = r.Final || more.Final
+}
+
+// An outcome is what the journal keeps of a request. A full context is kept
+// too, since the strategy may go on with a shorter prompt.
+type outcome struct {
+	Response
+	ContextFull string `json:"context_full,omitempty"`
+}
+
+// request sends one request, within the budget.
+func (r *run) request(ctx context.Context, key string, req Request, first int) (*Response, error) {
+	if r.turns.away.Load() {
+		return nil, errOutOfTurn
+	}
+	if first > 0 {
+		key += "+" + strconv.Itoa(first)
+	}
+	req.Sample += first
+	req.Seed = r.seedFor(key)
+	model, price := r.model, r.Price
+	if req.judges() {
+		model, price = r.judge, r.JudgePrice
+	}
+
+	// How many replies fit depends on the budget, which a resume may raise.
+	in := req
+	in.Messages, in.N = nil, 0
+	for req.N > 1 && r.ledger.refuse(r.ledger.spent, worstCase(&req, price)) != nil {
+		req.N /= 2
+	}
+	need := worstCase(&req, price)
+	if err := r.ledger.reserve(need, r.turns.yield); err != nil {
+		return nil, err
+	}
+	e, err := r.step(ctx, key, req.Messages, in, func(ctx context.Context) (any, Usage, error) {
+		return send(ctx, model, &req, price)
+	})
+	if err != nil {
+		// What a canceled request cost is unknown, so the budget assumes the worst.
+		r.ledger.settle(need, need)
+		return nil, err
+	}
+	r.ledger.settle(need, e.Usage.amount())
+
+	var out outcome
+	if err := json.Unmarshal(e.Output, &out); err != nil {
+		return nil, fmt.Errorf("step %s: %w", key, err)
+	}
+	if out.ContextFull != "" {
+		return nil, contextFull(out.ContextFull)
+	}
+	return &out.Response, nil
+}
+
+func send(ctx context.Context, model Model, req *Request, price *Price) (outcome, Usage, error) {
+	sent := Usage{Requests: 1, Cost: price.of(0, 0)}
+	resp, err := model.Generate(ctx, req)
+	switch {
+	case errors.Is(err, ErrContextFull):
+		return outcome{ContextFull: err.Error()}, sent, nil
+	case err != nil && ctx.Err() != nil && !errors.Is(err, ErrNotSent):
+		return outcome{}, sent, err
+	case err != nil:
+		return outcome{}, Usage{}, err
+	case resp == nil || len(resp.Replies) == 0 && !resp.Final:
+		return outcome{}, sent, errors.New("the model returned no reply")
+	}
+	out := outcome{Response: *resp}
+	out.Replies = out.Replies[:min(len(out.Replies), req.N)]
+	sent.Samples = len(out.Replies)
+	if sent.Samples == 0 {
+		sent.Samples, sent.Missed = 1, 1
+	}
+	sent.InputTokens, sent.OutputTokens = out.InputTokens, out.OutputTokens
+	sent.Cost = price.of(out.InputTokens, out.OutputTokens)
+	return out, sent, nil
+}
+
+// seedFor returns a seed that fits the 31 bits which every server takes.
+func (r *run) seedFor(key string) int64 {
+	h := fnv.New64a()
+	fmt.Fprintf(h, "%d\n%s\n%s", r.Seed, key, r.Problem)
+	sum := h.Sum64()
+	return int64((sum ^ sum>>32) & (1<<31 - 1))
+}
+
+// contextFull is ErrContextFull in the model's own words.
+type contextFull string
+
+func (e contextFull) Error() string { return string(e) }
+func (contextFull) Unwrap() error   { return ErrContextFull }

@@ -1,0 +1,96 @@
+package ramify
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Journal keeps runs. It is safe for concurrent use, and what a call has
+// returned without error survives the end of the process, if the journal does.
+type Journal interface {
+	// Save creates or replaces the record of a run, and of the given nodes.
+	Save(ctx context.Context, run Run, nodes []Node) error
+
+	// Put adds an entry to a saved run and returns the entry kept under its
+	// key. The first write wins.
+	Put(ctx context.Context, run string, e Entry) (kept Entry, err error)
+
+	// Load returns a run and its nodes, in the order of their first saving.
+	// For an unknown run the error wraps ErrNoRun.
+	Load(ctx context.Context, run string) (*Tree, error)
+
+	// Entries returns the entries of a run in the order in which they were put.
+	Entries(ctx context.Context, run string) ([]Entry, error)
+}
+
+// ErrNoRun is wrapped by the error for a run that a journal does not hold.
+var ErrNoRun = errors.New("no such run")
+
+// An Entry is the recorded result of one [Step].
+type Entry struct {
+	Key      string          // the node's ID and the step's name, such as "0.2/propose"
+	Digest   string          // of Messages and Input
+	Messages []Message       // the prompt, if the step asked a model
+	Input    json.RawMessage // the rest of what the step was given
+	Output   json.RawMessage
+	Usage    Usage
+	Elapsed  time.Duration
+}
+
+// A Status says how a run stands.
+type Status string
+
+// The statuses of a run.
+const (
+	Running     Status = "running"
+	Answered    Status = "answered"
+	Unsolved    Status = "unsolved"    // the search or the budget ran out
+	Failed      Status = "failed"      // a model, check or journal failed
+	Interrupted Status = "interrupted" // its context was canceled, or its process died
+)
+
+// A Run is the record of a run, without its nodes.
+type Run struct {
+	ID      string    `json:"run"`
+	Created time.Time `json:"created"`
+
+	// What it was started with.
+	Task       string          `json:"task"`
+	Problem    string          `json:"problem"`
+	Seed       int64           `json:"seed"`
+	Spec       json.RawMessage `json:"spec,omitempty"`
+	Checked    bool            `json:"checked"`
+	Budget     Budget          `json:"budget"`
+	Price      *Price          `json:"price,omitempty"`
+	JudgePrice *Price          `json:"judge_price,omitempty"`
+
+	// How it stands.
+	Status     Status             `json:"status"`
+	Reason     string             `json:"reason,omitempty"`      // why it has no answer
+	Answer     string             `json:"answer"`                // or the best attempt, if it is not Answered
+	AnswerNode string             `json:"answer_node,omitempty"` // the ID of that node
+	Verified   bool               `json:"verified"`
+	TimedOut   bool               `json:"timed_out,omitempty"`
+	Warnings   []string           `json:"warnings,omitempty"`
+	Metrics    map[string]float64 `json:"metrics,omitempty"`
+	Usage      Usage              `json:"usage"` // of all invocations together
+	Elapsed    time.Duration      `json:"elapsed_ns"`
+}
+
+// A Tree is a run with its nodes. Parents come before their children. The
+// nodes are plain records: their methods belong to a run in progress.
+type Tree struct {
+	Run
+	Nodes []Node
+}
+
+// Path returns the steps from the root, itself left out, to the answer.
+func (t *Tree) Path() []Node {
+	return slices.DeleteFunc(slices.Clone(t.Nodes), func(n Node) bool {
+		return n.Parent == "" || !strings.HasPrefix(t.AnswerNode+".", n.ID+".")
+	})
+}

@@ -1,0 +1,124 @@
+package ramify
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// ErrDiverged is wrapped by the error of a resumed or replayed run that no
+// longer makes the calls that its journal holds.
+var ErrDiverged = errors.New("the run differs from its journal")
+
+// Step returns the result recorded under name at n. If there is none, it calls
+// f and records the result before returning it. Each name is used once at a
+// node. The input, in, and the result must survive encoding as JSON.
+//
+// A crash between the call and the record makes f run again on resume. An
+// error from f is not recorded, so a resumed run tries again. Other parts of
+// the run go on while f runs: it must not touch a Node.
+func Step[T any](ctx context.Context, n *Node, name string, in any, f func(context.Context) (T, error)) (T, error) {
+	var result T
+	e, err := n.run.step(ctx, n.ID+"/"+name, nil, in, func(ctx context.Context) (any, Usage, error) {
+		out, err := f(ctx)
+		return out, Usage{}, err
+	})
+	if err == nil {
+		err = json.Unmarshal(e.Output, &result)
+	}
+	return result, err
+}
+
+// A call does the work of a step. Its usage counts even if it fails.
+type call func(context.Context) (any, Usage, error)
+
+// step is the one door to the journal. It ends the caller's turn whether or
+// not the result is recorded, so that a replay takes turns as the run did.
+func (r *run) step(ctx context.Context, key string, messages []Message, in any, f call) (Entry, error) {
+	if r.turns.away.Load() {
+		return Entry{}, errOutOfTurn
+	}
+	if err := ctx.Err(); err != nil {
+		return Entry{}, err
+	}
+	if r.used[key] {
+		return Entry{}, fmt.Errorf("step %s: the name is already used at this node", key)
+	}
+	r.used[key] = true
+	e, err := newEntry(key, messages, in)
+	if err != nil {
+		return Entry{}, err
+	}
+
+	kept, recorded := r.recorded[key]
+	switch {
+	case recorded:
+		r.turns.aside(func() {})
+	case r.replay:
+		// The run may have canceled this call, so fail only when its turn comes.
+		r.turns.aside(func() {})
+		err = fmt.Errorf("step %s is not recorded: %w", key, ErrDiverged)
+		if r.replayTimedOut {
+			err = r.timeUp
+		}
+	default:
+		if err := r.flush(ctx); err != nil {
+			return Entry{}, err
+		}
+		r.turns.aside(func() { kept, err = r.perform(ctx, &e, f) })
+		r.spend(e.Usage)
+	}
+
+	switch {
+	case ctx.Err() != nil:
+		return Entry{}, ctx.Err()
+	case err != nil:
+		return Entry{}, err
+	case kept.Digest != e.Digest:
+		return Entry{}, fmt.Errorf("step %s has another input than the recorded one: %w", key, ErrDiverged)
+	}
+	return kept, nil
+}
+
+// perform calls f, completes e and records it. It runs outside of any turn.
+func (r *run) perform(ctx context.Context, e *Entry, f call) (Entry, error) {
+	start := time.Now()
+	if !r.deadline.IsZero() {
+		if !start.Before(r.deadline) {
+			return Entry{}, r.timeUp
+		}
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadlineCause(ctx, r.deadline, r.timeUp)
+		defer cancel()
+	}
+	out, usage, err := f(ctx)
+	e.Usage, e.Elapsed = usage, time.Since(start)
+	if err != nil {
+		if errors.Is(context.Cause(ctx), r.timeUp) {
+			err = r.timeUp
+		}
+		return Entry{}, err
+	}
+	if e.Output, err = json.Marshal(out); err != nil {
+		return Entry{}, fmt.Errorf("step %s: %w", e.Key, err)
+	}
+	// What was paid for is kept, even if the run is being stopped.
+	return r.journal.Put(context.WithoutCancel(ctx), r.id, *e)
+}
+
+func newEntry(key string, messages []Message, in any) (Entry, error) {
+	input, err := json.Marshal(in)
+	if err != nil {
+		return Entry{}, fmt.Errorf("step %s: %w", key, err)
+	}
+	h := sha256.New()
+	h.Write(input)
+	for _, m := range messages {
+		fmt.Fprintf(h, "\n%s %d %s", m.Role, len(m.Content), m.Content)
+	}
+	return Entry{Key: key, Digest: hex.EncodeToString(h.Sum(nil)[:16]), Messages: messages, Input: input}, nil
+}

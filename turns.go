@@ -1,0 +1,107 @@
+package ramify
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+)
+
+var errOutOfTurn = errors.New("a node was used from another goroutine or from inside a step; run calls at once with Node.Each")
+
+// turns lets one goroutine of a run work at a time, in a fixed order. Only
+// the goroutine whose turn it is touches the queue.
+type turns struct {
+	queue []chan struct{}
+	calls int         // in aside
+	away  atomic.Bool // no strategy code may be running; catches misuse
+}
+
+// join takes the last place in the queue.
+func (t *turns) join() chan struct{} {
+	place := make(chan struct{}, 1)
+	t.queue = append(t.queue, place)
+	return place
+}
+
+// pass ends the caller's turn.
+func (t *turns) pass() {
+	next := t.queue[0]
+	t.queue = t.queue[1:]
+	t.away.Store(true)
+	next <- struct{}{}
+}
+
+// wait begins the caller's turn, once its place comes up.
+func (t *turns) wait(place chan struct{}) {
+	<-place
+	t.away.Store(false)
+}
+
+// aside runs f while the others take their turns, and returns when everyone
+// who was queued before has had one.
+func (t *turns) aside(f func()) {
+	t.calls++
+	place := t.join()
+	t.pass()
+	defer func() {
+		t.wait(place)
+		t.calls--
+	}()
+	f()
+}
+
+// yield lets the calls in flight end, and reports whether there were any.
+func (t *turns) yield() bool {
+	if t.calls == 0 {
+		return false
+	}
+	place := t.join()
+	t.pass()
+	t.wait(place)
+	return true
+}
+
+// Each calls f for i from 0 to count-1, so that their calls to models and
+// tools overlap. The functions take turns and may share variables freely.
+//
+// The first error cancels the context of the others. Each returns that error
+// when all have ended. A reply that arrives after it counts as spent, but is
+// not handed over.
+func (n *Node) Each(ctx context.Context, count int, f func(ctx context.Context, i int) error) error {
+	switch count {
+	case 0:
+		return nil
+	case 1:
+		return f(ctx, 0)
+	}
+	t := &n.run.turns
+	if t.away.Load() {
+		return errOutOfTurn
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	var first error
+	left := count
+	done := make(chan struct{})
+	for i := range count {
+		place := t.join()
+		go func() {
+			t.wait(place)
+			if first == nil {
+				if err := f(ctx, i); err != nil && first == nil {
+					first = err
+					cancel()
+				}
+			}
+			if left--; left == 0 {
+				close(done) // the turn goes back to the caller
+			} else {
+				t.pass()
+			}
+		}()
+	}
+	t.pass()
+	t.wait(done)
+	return first
+}
