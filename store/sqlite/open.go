@@ -1,0 +1,167 @@
+// Package sqlite is a journal in one SQLite file, which several processes may
+// use at once.
+//
+// A write that has returned survives the death of the process. A loss of power
+// may take the last few writes, but leaves the file sound.
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+)
+
+// schema holds one file for each version of the format, applied in order.
+//
+//go:embed schema/*.sql
+var schema embed.FS
+
+const applicationID = 0x72616d69 // "rami"
+
+// A Store is a [ramify.Journal].
+type Store struct {
+	db   *sql.DB
+	path string
+	host string
+
+	mu      sync.Mutex // guards waiting
+	waiting []*write
+	commit  sync.Mutex // held by the goroutine that commits for the others
+}
+
+// Open opens the store at path. It creates the file, readable by its owner
+// alone, and any folders above it. A file that is not a store, or was written
+// by a newer version, is refused and left as it is.
+func Open(ctx context.Context, path string) (*Store, error) {
+	s, err := open(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("open store %s: %w", path, err)
+	}
+	return s, nil
+}
+
+func open(ctx context.Context, path string) (*Store, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := create(abs); err != nil {
+		return nil, err
+	}
+	// A deferred transaction that turns into a write fails at once, without
+	// waiting, when another process has written meanwhile.
+	dsn := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"),
+		RawQuery: "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(normal)&_pragma=foreign_keys(on)",
+	}
+	db, err := sql.Open("sqlite", dsn.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(4)
+	db.SetMaxIdleConns(4)
+
+	// Switching a new file to WAL does not wait for other processes, so retry.
+	_, err = backoff.Retry(ctx, func() (struct{}, error) {
+		err := migrate(ctx, db)
+		if e, ok := errors.AsType[*sqlite.Error](err); err != nil && (!ok || e.Code()&0xff != codes.SQLITE_BUSY) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)), backoff.WithMaxElapsedTime(30*time.Second))
+	if err != nil {
+		db.Close()
+		return nil, err
+	}
+	host, _ := os.Hostname() // without one, runs of all hosts count as this one's
+	return &Store{db: db, path: path, host: host}, nil
+}
+
+// create makes the file if there is none. It never opens one that exists,
+// since closing it would drop the locks that this process holds on it.
+func create(path string) error {
+	if info, err := os.Stat(path); err == nil {
+		if info.IsDir() {
+			return errors.New("it is a folder, not a file")
+		}
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, os.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+// migrate brings the file to the newest format, in one transaction.
+func migrate(ctx context.Context, db *sql.DB) error {
+	files, err := schema.ReadDir("schema")
+	if err != nil {
+		return err
+	}
+	if v, err := version(ctx, db, len(files)); err != nil || v == len(files) {
+		return err
+	}
+	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = wal"); err != nil {
+		return err
+	}
+	return transact(ctx, db, nil, func(tx *sql.Tx) error {
+		v, err := version(ctx, tx, len(files)) // another process may have been faster
+		if err != nil {
+			return err
+		}
+		for _, file := range files[v:] {
+			script, err := schema.ReadFile("schema/" + file.Name())
+			if err != nil {
+				return err
+			}
+			if _, err := tx.ExecContext(ctx, string(script)); err != nil {
+				return err
+			}
+		}
+		_, err = tx.ExecContext(ctx, fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(files)))
+		return err
+	})
+}
+
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// version returns the format of the file, which is 0 if it is empty.
+func version(ctx context.Context, q querier, newest int) (int, error) {
+	var app, v, tables int
+	err := q.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&app, &v, &tables)
+	switch {
+	case err != nil:
+		return 0, err
+	case app != applicationID && (tables > 0 || v != 0):
+		return 0, errors.New("it is another program's database")
+	case v > newest:
+		return 0, fmt.Errorf("it has format %d, and this version of ramify reads up to %d; upgrade ramify", v, newest)
+	}
+	return v, nil
+}
+
+// Close closes the file.
+func (s *Store) Close() error { return s.db.Close() }
