@@ -94,7 +94,10 @@ func parse(path string, data []byte, opts Options) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rows, finish(rows, opts)
+	if err := finish(rows, opts); err != nil {
+		return nil, err
+	}
+	return rows, nil
 }
 
 var errNoRows = errors.New("the file holds no rows; add one row for each problem")

@@ -16,6 +16,9 @@ var (
 	// jsonBelowTitle matches JSON records below a few lines of something else.
 	jsonBelowTitle = regexp.MustCompile(`^\s*(.*\n\s*){1,3}(\[\s*)?\{\s*"[^"\n]*"\s*:`)
 
+	// jsonEnd matches the end of JSON records whose start is damaged.
+	jsonEnd = regexp.MustCompile(`(\n\s*|"\s*:.*)[\]}]$`)
+
 	// standIn matches what a failed download leaves in place of the data.
 	standIn = regexp.MustCompile(`^\s*(?i:<!doctype html|<html|<\?xml|version \S+git-lfs)`)
 )
@@ -42,7 +45,7 @@ func parseText(path, text string, opts Options) ([]Row, error) {
 	switch body := withoutComments(text); {
 	case standIn.MatchString(text):
 		return nil, errorAt(1, "this is a web page, XML or a Git LFS pointer, not rows of data; download the raw file, or save it as CSV")
-	case jsonStart.MatchString(body), (oneALine || ext == ".json") && mayBeJSON(body):
+	case jsonStart.MatchString(body), (oneALine || ext == ".json") && mayBeJSON(text):
 		return parseJSON(text, oneALine, opts)
 	case ext == ".csv":
 		return parseTable(text, anySeparator, ",;", opts)
@@ -57,7 +60,8 @@ func parseText(path, text string, opts Options) ([]Row, error) {
 // mayBeJSON reports whether a file named as JSON could be that, if broken,
 // rather than a table or a list under the wrong name.
 func mayBeJSON(text string) bool {
-	text = strings.TrimSpace(text)
-	first, _, more := strings.Cut(text, "\n")
-	return !more || json.Valid([]byte(first)) || strings.ContainsAny(text[:1], "[{") || strings.ContainsAny(text[len(text)-1:], "]}")
+	oneLine := !strings.Contains(strings.TrimSpace(text), "\n")
+	body := strings.TrimSpace(withoutComments(text))
+	first, _, _ := strings.Cut(body, "\n")
+	return oneLine || body == "" || json.Valid([]byte(first)) || strings.ContainsAny(body[:1], "[{") || jsonEnd.MatchString(body)
 }

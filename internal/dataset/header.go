@@ -80,6 +80,28 @@ func findHeader(heads []header, rs roles, isTable bool) (best header, ok bool) {
 	return best, ok
 }
 
+// checkAbove refuses h if a line above it may be data and not a title: the
+// header may have been sorted among the rows, or be just a word in a list.
+func (h header) checkAbove(inputColumn int, opts Options) error {
+	n := len(h.above)
+	for _, r := range h.above {
+		text := strings.Join(r.cells, " ")
+		var data bool
+		if h.filled() == 1 {
+			apart := h.above[n-1].line < h.line-1
+			data = !opts.rejects(text) && (n > 1 && !apart || !isTitle(text))
+		} else if r.filled() >= h.filled() && len(r.cells) == len(h.cells) {
+			// Two cells may be a name and its value, as in "Exported,2025-01-31".
+			data = !isTitle(r.cells[0]) || h.filled() > 2 && !isTitle(r.cells[inputColumn])
+		}
+		if data && !isComment(text) {
+			return errorAt(h.line, "%s may be the header, but line %d above it may be data; put the header first, or give --data-format lines if each line is one input",
+				list(h.cells), r.line)
+		}
+	}
+	return nil
+}
+
 // headsTable reports whether h has several cells, and most records just below
 // it have as many.
 func (h header) headsTable() bool {

@@ -75,24 +75,6 @@ func bareSeparator(text, seps string) string {
 	return ""
 }
 
-// checkTitle refuses the header of a single column if the lines above it may
-// be data, and the header just a word in a list.
-func (h header) checkTitle(opts Options) error {
-	n := len(h.above)
-	if n == 0 {
-		return nil
-	}
-	apart := h.above[n-1].line < h.line-1
-	for _, r := range h.above {
-		text := strings.Join(r.cells, " ")
-		if !isComment(text) && !opts.rejects(text) && (n > 1 && !apart || !isTitle(text)) {
-			return errorAt(h.line, "%s may be a header, but line %d above it may be data; delete what is above the header, or give --data-format lines if each line is one input",
-				list(h.cells), r.line)
-		}
-	}
-	return nil
-}
-
 // parseList reads a single column in which no line has a known column name.
 func parseList(c cursor, promised string, opts Options) ([]Row, error) {
 	rows, err := oneColumn(c, promised, opts)

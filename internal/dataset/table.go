@@ -30,10 +30,8 @@ func parseTable(text, seps, promised string, opts Options) ([]Row, error) {
 	if err != nil {
 		return nil, errorAt(h.line, "%w", err)
 	}
-	if h.filled() == 1 {
-		if err := h.checkTitle(opts); err != nil {
-			return nil, err
-		}
+	if err := h.checkAbove(columns[inputRole], opts); err != nil {
+		return nil, err
 	}
 	if len(h.cells) == 1 {
 		return oneColumn(h.body, promised, opts)
@@ -48,6 +46,7 @@ func (h header) rows(columns [3]int) ([]Row, error) {
 		return nil, err
 	}
 	rows := make([]Row, 0, len(records))
+	short := func(r record) bool { return len(r.cells) <= slices.Max(columns[:]) }
 	for i, r := range records {
 		if h.repeatedBy(r) || i == 0 && isRule(r) {
 			continue
@@ -62,6 +61,9 @@ func (h header) rows(columns [3]int) ([]Row, error) {
 			return ""
 		}
 		rows = append(rows, Row{Line: r.line, ID: cell(idRole), Input: cell(inputRole), Answer: cell(answerRole)})
+	}
+	if last := len(records) - 1; last > 0 && slices.IndexFunc(records, short) == last {
+		return nil, errorAt(records[last].line, "only this last row has fewer cells than the header, so it may be a footer or cut short; delete it, or give it all %d cells", width(h.cells))
 	}
 	return rows, nil
 }
