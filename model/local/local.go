@@ -1,0 +1,187 @@
+// Package local runs a language model on this machine, with no set-up and no key.
+//
+// [Start] finds or installs llama.cpp's llama-server, downloads weights from
+// Hugging Face, converts them if need be, and runs the server as a child
+// process that never outlives the program. Once all is cached, it uses no
+// network. The package prints nothing.
+//
+// Besides the variables named in [Options], it reads HF_ENDPOINT and HF_TOKEN
+// for the hub, and RAMIFY_RUNTIME_URL for a mirror of llama.cpp's releases.
+package local
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/llamacpp"
+	"github.com/ramify/ramify/model/openai"
+)
+
+const (
+	slotContext = 4096 // tokens; a slot takes 0.6 to 0.8 GB with the larger default models
+	cpuSlots    = 3
+	gpuSlots    = 4
+)
+
+// Options say which model to run. The zero value runs the default one.
+// The functions are called one at a time, and only during Start.
+type Options struct {
+	// Model is a repository on the hub (OWNER/NAME), one of its files or
+	// quantisations (OWNER/NAME:Q4_K_M), a GGUF file, or a folder with a
+	// safetensors checkpoint. "" means the best of a short list that the hub
+	// serves and the runtime is fast enough for.
+	Model string
+
+	// CacheDir holds runtimes and weights. "" means RAMIFY_CACHE_DIR, or else
+	// the folder ramify in [os.UserCacheDir].
+	CacheDir string
+
+	// Server is the llama-server to run. "" means RAMIFY_LLAMA_SERVER, or else
+	// the one on PATH, or else one that Start installs.
+	Server string
+
+	// Confirm is asked once before weights are downloaded; nil means yes.
+	Confirm func(what string, bytes int64) bool
+
+	// Progress is told of downloads and conversions, in bytes. The total is 0
+	// where it is unknown.
+	Progress func(what string, done, total int64)
+
+	// Notify is given a line for the user, such as why a smaller model is used.
+	Notify func(message string)
+}
+
+func (o Options) withDefaults() (Options, error) {
+	o.Server = cmp.Or(o.Server, os.Getenv("RAMIFY_LLAMA_SERVER"))
+	if o.Confirm == nil {
+		o.Confirm = func(string, int64) bool { return true }
+	}
+	if o.Progress == nil {
+		o.Progress = func(string, int64, int64) {}
+	}
+	if o.Notify == nil {
+		o.Notify = func(string) {}
+	}
+	dir := cmp.Or(o.CacheDir, os.Getenv("RAMIFY_CACHE_DIR"))
+	if dir == "" {
+		base, err := os.UserCacheDir()
+		if err != nil {
+			return o, invalidf("no folder for the local model: %w; set RAMIFY_CACHE_DIR", err)
+		}
+		dir = filepath.Join(base, "ramify")
+	}
+	var err error
+	o.CacheDir, err = filepath.Abs(dir)
+	return o, err
+}
+
+func (o Options) installer() llamacpp.Installer {
+	return llamacpp.Installer{
+		Server:     o.Server,
+		Dir:        filepath.Join(o.CacheDir, "runtime"),
+		ReleaseURL: os.Getenv("RAMIFY_RUNTIME_URL"),
+		Progress:   o.Progress,
+		Notify:     o.Notify,
+	}
+}
+
+// A Model is a running local model. It is a [ramify.Model] that honours
+// Request.Grammar, and is safe for concurrent use.
+type Model struct {
+	name    string
+	runtime llamacpp.Runtime
+	server  *llamacpp.Server
+	client  *openai.Model
+}
+
+// Start installs, downloads and converts whatever is missing, and starts the
+// model. ctx bounds the start only; the caller ends the model with Close.
+//
+// Work that is cut short is resumed or redone by the next call, and processes
+// that share a cache do it once between them. The error matches [ErrInvalid]
+// if the mend lies in the options.
+func Start(ctx context.Context, opts Options) (*Model, error) {
+	opts, err := opts.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	spec, err := parseSpec(opts.Model)
+	if err != nil {
+		return nil, err
+	}
+	runtime, err := opts.installer().Ensure(ctx)
+	if err != nil {
+		return nil, explain(err)
+	}
+	w, err := newLibrary(opts, runtime.Slow()).get(ctx, spec)
+	if err != nil {
+		return nil, explain(err)
+	}
+
+	m := &Model{name: w.Name, runtime: runtime}
+	err = m.serve(ctx, w.Path)
+	if err != nil && ctx.Err() == nil && runtime.GPU != "" {
+		m.runtime.GPU = ""
+		if err = m.serve(ctx, w.Path); err == nil {
+			opts.Notify(fmt.Sprintf("The model did not load on the GPU (%s), so it runs on the CPU.", runtime.GPU))
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("load %s: %w", w.Path, err)
+	}
+	return m, nil
+}
+
+func (m *Model) serve(ctx context.Context, file string) (err error) {
+	slots := cpuSlots
+	if m.runtime.GPU != "" {
+		slots = gpuSlots
+	}
+	m.server, err = m.runtime.Start(ctx, llamacpp.Config{Model: file, Slots: slots, Context: slotContext})
+	if err != nil {
+		return err
+	}
+	m.client = openai.New(openai.Options{BaseURL: m.server.URL + "/v1", APIKey: m.server.Key, Model: m.name, Grammar: true, MaxN: slots})
+	return nil
+}
+
+// Generate implements [ramify.Model]. If the server has stopped, the error
+// quotes the end of its log, and every later call fails alike.
+func (m *Model) Generate(ctx context.Context, req *ramify.Request) (*ramify.Response, error) {
+	// The port of a server that has stopped may belong to another program by now.
+	if err := m.server.Err(); err != nil {
+		return nil, err
+	}
+	resp, err := m.client.Generate(ctx, req)
+	if err != nil && ctx.Err() == nil && !errors.Is(err, ramify.ErrContextFull) {
+		return nil, cmp.Or(m.server.Diagnose(ctx), err)
+	}
+	return resp, err
+}
+
+// Name names the weights in use, as in "HuggingFaceTB/SmolLM2-1.7B-Instruct (Q8_0)".
+func (m *Model) Name() string { return m.name }
+
+// Slow reports whether the runtime has neither a GPU nor AVX2 kernels.
+func (m *Model) Slow() bool { return m.runtime.Slow() }
+
+// Parallel returns how many requests are worth having in flight. On a CPU it is
+// 1, because requests sent together each read their common prefix again.
+func (m *Model) Parallel() int {
+	if m.runtime.GPU != "" {
+		return gpuSlots
+	}
+	return 1
+}
+
+// Close stops the server and waits for it to go. Requests in flight fail.
+// It may be called more than once.
+func (m *Model) Close() error {
+	m.server.Close()
+	return nil
+}
