@@ -28,8 +28,6 @@ var ErrUnsupported = errors.New("not supported")
 type Format string
 
 // The formats, by the names that llama.cpp gives them.
-//
-//nolint:revive // the underscores belong to those names
 const (
 	Q8_0 Format = "Q8_0" // 8.5 bits a weight
 	Q4_0 Format = "Q4_0" // 4.5 bits a weight; the embedding and output matrices stay Q8_0
