@@ -1,0 +1,165 @@
+package reply
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A call is an action as the model wrote it, not yet checked.
+type call struct {
+	name     string
+	input    string
+	thought  string // where the call's own object holds one
+	unclosed bool   // a bracket, quote or tag of the input is left open
+	atEnd    bool
+}
+
+const finish = "finish"
+
+// A toolbox holds the names of the tools that a reply may call.
+type toolbox []string
+
+// find returns the tool's own spelling of name, or finish for its synonyms.
+func (t toolbox) find(name string) (string, bool) {
+	for _, tool := range t {
+		if strings.EqualFold(tool, name) && !strings.EqualFold(tool, finish) {
+			return tool, true
+		}
+	}
+	name = canonical(namespace.ReplaceAllString(name, ""))
+	for _, tool := range t {
+		if canonical(tool) == name && name != finish {
+			return tool, true
+		}
+	}
+	if name == finish || name == "finalanswer" || name == "answer" {
+		return finish, true
+	}
+	return "", false
+}
+
+var (
+	namespace   = regexp.MustCompile(`^(?:functions?|tools?|default_api)\.`)
+	actionLead  = regexp.MustCompile("^(?:\\s*```\\w*\n|[\\s*_`\"'“>\\[【-]|print\\()*")
+	useTool     = regexp.MustCompile("(?i)^(?:i(?: will|'ll) )?(?:use|call|run|invoke) (?:the )?[*_`\"']*")
+	toolName    = regexp.MustCompile(`^(\pL(?:[\pL\d_.-]*[\pL\d])?)( \pL+)?`)
+	nameEnd     = regexp.MustCompile("^(?:[*_`”\\]】]+|[\"'](?:$|[\\s,(\\[])|\\[ARGS\\])?(?: tool\\b)?")
+	noAction    = regexp.MustCompile(`(?i)^[^\pL]*(?:$|(?:none|null|n/a|nothing|not? (?:further |more )?(?:actions?|tools?|need|needed|required))\b|无|なし)`)
+	sameLine    = regexp.MustCompile(`(?i)^[\s,;|.*]*(?:with )?(?:action[ _]?)?input[*]*\s*[:：][*]*|^\s*(?:[:：|,]|[-=]>|→|[-–—] )`)
+	proseInput  = regexp.MustCompile(`(?i)^(?:the|a|an|it|up|on|in|again|or|and)\b|\b(?:for|to|about|with|using)\b`)
+	placeholder = regexp.MustCompile(`^<[\pL _]+>$|^(?:\.\.\.|…)$`)
+)
+
+// cutName returns the name that text starts with: a tool's if one matches, even
+// in two words as in "Final Answer", or else the first word.
+func (t toolbox) cutName(text string) (name, rest string, known bool) {
+	m := toolName.FindStringSubmatch(text)
+	if m == nil {
+		return "", text, false
+	}
+	for _, written := range m[:2] {
+		if name, known = t.find(written); known {
+			return name, text[len(written):], true
+		}
+	}
+	return m[1], text[len(m[1]):], false
+}
+
+// readAction reads what follows an "Action:" label. It reports false if that is
+// prose and no call.
+func (t toolbox) readAction(text string) (call, bool) {
+	if c, ok := t.readTag(trimLeft(text)); ok {
+		return c, true
+	}
+	lead := actionLead.FindString(text)
+	text = text[len(lead):]
+	if c, ok := t.readObject(text); ok {
+		return c, true
+	}
+	name, rest, known := t.cutName(text)
+	if !known {
+		name, rest, known = t.cutName(useTool.ReplaceAllString(text, ""))
+	}
+	if m := nameEnd.FindString(rest); !strings.ContainsAny(m, `"'`) || strings.ContainsAny(lead, `"'`) {
+		rest = rest[len(strings.TrimRight(m, "\n([")):]
+	}
+	final := known && name == finish
+	body, after := section(rest, false)
+	line, _ := cutLine(body)
+	c, found := inputOnItsOwnLine(after, final)
+
+	switch args := trimLeft(body); {
+	case !found && isExpression(line):
+		c = readInput(rest, final)
+	case startsWithBracket(trimLeft(line)) || startsWithBracket(args) && (c.input == "" || !found):
+		input, _, closed := bracketed(args)
+		if !closed && startsWithBracket(line) {
+			// A quoted input may hold a line that looks like a label.
+			if v, _, ok := cutLiteral(rest); ok {
+				input, closed = v.argument(), true
+			}
+		}
+		if !found || !closed || input != "" && !isArgumentName(input) {
+			c = call{input: input, unclosed: !closed}
+		}
+	case found:
+		if !known {
+			name, _ = cutLine(text)
+		}
+	case !known:
+		return call{name: name}, name != "" && !strings.ContainsFunc(line, isAlphanumeric)
+	case sameLine.MatchString(line):
+		c = readInput(rest[len(sameLine.FindString(line)):], final)
+	case !strings.ContainsFunc(line, isAlphanumeric):
+		if _, _, fenced, _ := cutFence(args); final || fenced || unwrap(args, quotePairs) != strings.TrimSpace(args) {
+			c = readInput(rest[len(line):], final)
+		}
+	case unwrap(line, quotePairs, markupPairs) != strings.TrimSpace(line), !final && !proseInput.MatchString(trimLeft(line)):
+		c = readInput(rest, final)
+	default:
+		return call{name: name}, false
+	}
+	c.name = name
+	return c, name != ""
+}
+
+var operation = regexp.MustCompile(`^ ?[-+*/^×÷] ?[\d(]`)
+
+// isExpression reports whether the parenthesis that line starts with belongs to
+// the input, as in "calculator (1 + 2) * 3".
+func isExpression(line string) bool {
+	line = trimLeft(line)
+	_, rest, closed := cutBrackets(line)
+	return closed && line[0] == '(' && operation.MatchString(rest)
+}
+
+// inputOnItsOwnLine reads the input if text starts with its label.
+func inputOnItsOwnLine(text string, final bool) (call, bool) {
+	if m := closingTag.FindStringIndex(ahead(text, 0)); m != nil && m[0] == 0 {
+		text = trimLeft(text[m[1]:])
+	}
+	line, _ := cutLine(text)
+	if l := readLabel(line); l.kind == inputLabel {
+		return readInput(l.strip(text), final), true
+	}
+	return call{}, false
+}
+
+// isArgumentName reports whether input is copied from the tool's description,
+// as in search[query].
+func isArgumentName(input string) bool { return slices.Contains(argumentKeys, input) }
+
+var callEnd = regexp.MustCompile("^[*_`.。;\\])]*\\s*(?:$|(?i:observation))")
+
+// readBareCall reads a call of a known tool that has no label and fills its line.
+func (t toolbox) readBareCall(text string) (call, bool) {
+	name, rest, known := t.cutName(text[len(actionLead.FindString(text)):])
+	if !known || !startsWithBracket(rest) {
+		return call{}, false
+	}
+	body, _ := section(rest, false)
+	input, after, closed := bracketed(body)
+	after, _ = cutLine(after)
+	return call{name: name, input: input, unclosed: !closed}, callEnd.MatchString(after)
+}

@@ -1,0 +1,113 @@
+package reply
+
+import (
+	"regexp"
+	"strings"
+)
+
+type labelKind int
+
+const (
+	noLabel labelKind = iota
+	thoughtLabel
+	actionLabel
+	inputLabel
+	answerLabel
+	observationLabel // or anything else that is not the model's to write
+)
+
+// labelPattern has one group for each kind of label, in the order above.
+const labelPattern = `(?:(thoughts?|thinking|think|reasoning|思考|想法)` +
+	`|((?:next )?action|act|tool(?:[ _](?:name|call))?|function[ _]call|行动|动作)` +
+	`|((?:action|tool)[ _-]?(?:\d+ )?(?:input|arguments|args|parameters)|input|arguments?|args|parameters|query|行动输入|动作输入)` +
+	`|((?:(?:my|the) )?final[ _-]?(?:answer|response)|answer|finish|最终答案|答案|最終回答)` +
+	`|(observations?|(?:tool|action)[ _](?:output|result|response)|question|user|human|观察|问题))`
+
+var (
+	// A label may follow bullets, numbers, emoji and emphasis, and carry a step
+	// number. It ends in a colon or a dash, or stands alone as a heading.
+	labelled = regexp.MustCompile(`(?i)^[^\pL\n"'{<]*(?:step ?\d+[^\pL\n]+)?` + labelPattern +
+		`[ _]?(?:[#(（]?\p{Nd}+[)）]?)?(?:[*_\x60\p{Zs}\t]*[:：]|[*_]* +[-–—=]>? |[*_]*[\]】][*_]*[:：]?|[*_\s]*$)`)
+	taggedLabel = regexp.MustCompile(`(?i)^\s*<` + labelPattern + `>`)
+	closingTag  = regexp.MustCompile(`(?i)</` + labelPattern + `>`)
+	listItem    = regexp.MustCompile(`^\s*(?:[-*+]\s+|[•·▪◦‣●]\s*|[(（]?\p{Nd}{1,3}(?:[.)]\s+|[）、．]\s*)|[①-⑳]\s*)`)
+)
+
+// A label is a word such as "Action:" that starts a line.
+type label struct {
+	kind     labelKind
+	size     int    // bytes of the line that it takes, with its decoration
+	unclosed string // emphasis that it opens and that the line's end closes
+}
+
+func readLabel(line string) label {
+	m := labelled.FindStringSubmatchIndex(line)
+	if m == nil && !wrapperTags.MatchString(trimLeft(line)) {
+		m = taggedLabel.FindStringSubmatchIndex(line)
+	}
+	if m == nil {
+		return label{}
+	}
+	l := label{size: m[1]}
+	for kind := thoughtLabel; kind <= observationLabel; kind++ {
+		if m[2*kind] >= 0 {
+			l.kind = kind
+		}
+	}
+	lead := line[:m[2*l.kind]]
+	if opener := lead[len(strings.TrimRight(lead, "*_`")):]; opener != "" && !strings.Contains(line[m[2*l.kind+1]:m[1]], opener) {
+		l.unclosed = opener
+	} else if strings.Count(line[:m[1]], "**")%2 == 1 {
+		l.unclosed = "**"
+	}
+	if l.unclosed != "" && strings.HasPrefix(line[l.size:], l.unclosed) {
+		l.size, l.unclosed = l.size+len(l.unclosed), ""
+	}
+	return l
+}
+
+// strip returns text, which starts with the label, without the label.
+func (l label) strip(text string) string {
+	text = strings.TrimLeft(text[l.size:], " \t\u00a0\u3000")
+	line, _ := cutLine(text)
+	if i := strings.LastIndex(line, l.unclosed); l.unclosed != "" && i >= 0 {
+		return text[:i] + text[i+len(l.unclosed):]
+	}
+	return text
+}
+
+// section splits text, which follows a label, where the next part of the reply
+// starts: at another label, a closing tag, or the end of the code block that
+// the whole reply stands in. Labels inside a code block do not count.
+//
+// In an answer, a list item or a line such as "Input: 3" is content too.
+func section(text string, isAnswer bool) (body, rest string) {
+	fenced := false
+	for rest = text; rest != ""; {
+		line, next := cutLine(rest)
+		at := len(text) - len(rest)
+		if m := closingTag.FindStringIndex(line); m != nil && !fenced && !isQuoted(line, m[0]) {
+			return text[:at+m[0]], text[at+m[0]:]
+		}
+		switch {
+		case isFence(line):
+			if !fenced && !isBlank(text[:at]) && !strings.Contains(next, "```") && !strings.Contains(next, "~~~") &&
+				!strings.HasSuffix(strings.TrimSpace(text[:at]), ":") {
+				return text[:at], rest
+			}
+			fenced = !fenced
+		case at > 0 && !fenced && endsSection(line, isAnswer):
+			return text[:at], rest
+		}
+		rest = next
+	}
+	return text, ""
+}
+
+func endsSection(line string, isAnswer bool) bool {
+	kind := readLabel(line).kind
+	if isAnswer && (kind == inputLabel || listItem.MatchString(line)) {
+		return false
+	}
+	return kind != noLabel
+}
