@@ -29,11 +29,11 @@ func whole(w http.ResponseWriter, r *http.Request) {
 	http.ServeContent(w, r, "", time.Time{}, strings.NewReader(content))
 }
 
-func noRanges(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, content) }
+func noRanges(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, content) }
 
 func breaks(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Length", strconv.Itoa(len(content)))
-	io.WriteString(w, content[:400])
+	_, _ = io.WriteString(w, content[:400])
 	w.(http.Flusher).Flush()
 }
 

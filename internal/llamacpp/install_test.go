@@ -50,7 +50,7 @@ func newInstaller(t *testing.T, served releases) (Installer, *atomic.Int32) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		requests.Add(1)
 		if data, ok := archives[r.URL.Path]; ok {
-			w.Write(data)
+			_, _ = w.Write(data)
 		} else {
 			http.NotFound(w, r)
 		}

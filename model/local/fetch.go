@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -104,10 +105,10 @@ func (l library) fetch(ctx context.Context, repo string, p pick, dir string) (we
 		return weights{Name: fmt.Sprintf("%s (%s)", repo, p.label), Path: filepath.Join(folder, p.files[0].Path)}, nil
 	}
 	w, err := l.convert(ctx, repo, filepath.Join(dir, folder), dir, p.convert)
-	if err != nil {
-		return w, err
+	if err == nil || errors.Is(err, ErrUnsupported) { // else the next attempt can use the download
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, folder)))
 	}
-	return w, os.RemoveAll(filepath.Join(dir, folder))
+	return w, err
 }
 
 // removeAllBut clears a model's folder of what earlier attempts left in it,
