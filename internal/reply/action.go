@@ -92,9 +92,9 @@ func (t toolbox) readAction(text string) (call, bool) {
 	switch args := trimLeft(body); {
 	case !found && isExpression(line):
 		c = readInput(rest, final)
-	case startsWithBracket(trimLeft(line)) || startsWithBracket(args) && (c.input == "" || !found):
+	case startsWithBracket(line) || startsWithBracket(args) && (c.input == "" || !found):
 		input, _, closed := bracketed(args)
-		if !closed && startsWithBracket(line) {
+		if !closed {
 			// A quoted input may hold a line that looks like a label.
 			if v, _, ok := cutLiteral(rest); ok {
 				input, closed = v.argument(), true

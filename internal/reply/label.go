@@ -29,7 +29,7 @@ var (
 	labelled = regexp.MustCompile(`(?i)^[^\pL\n"'{<]*(?:step ?\d+[^\pL\n]+)?` + labelPattern +
 		`[ _]?(?:[#(（]?\p{Nd}+[)）]?)?(?:[*_\x60\p{Zs}\t]*[:：]|[*_]* +[-–—=]>? |[*_]*[\]】][*_]*[:：]?|[*_\s]*$)`)
 	taggedLabel = regexp.MustCompile(`(?i)^\s*<` + labelPattern + `>`)
-	closingTag  = regexp.MustCompile(`(?i)</` + labelPattern + `>`)
+	closingTag  = regexp.MustCompile(`(?i)</(?:action|tool|tool_name|(?:action_|tool_)?input|arguments|(?:final_?)?answer|finish)>`)
 	listItem    = regexp.MustCompile(`^\s*(?:[-*+]\s+|[•·▪◦‣●]\s*|[(（]?\p{Nd}{1,3}(?:[.)]\s+|[）、．]\s*)|[①-⑳]\s*)`)
 )
 
@@ -86,7 +86,7 @@ func section(text string, isAnswer bool) (body, rest string) {
 	for rest = text; rest != ""; {
 		line, next := cutLine(rest)
 		at := len(text) - len(rest)
-		if m := closingTag.FindStringIndex(line); m != nil && !fenced && !isQuoted(line, m[0]) {
+		if m := closingTag.FindStringIndex(line); m != nil && !fenced {
 			return text[:at+m[0]], text[at+m[0]:]
 		}
 		switch {

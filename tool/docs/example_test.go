@@ -1,0 +1,31 @@
+package docs_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/tool/docs"
+)
+
+func Example() {
+	ctx := context.Background()
+	library, err := docs.Open(ctx, "testdata/handbook")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer library.Close()
+	search, lookup := library.Tools()[0], library.Tools()[1]
+
+	found, err := search.Call(ctx, ramify.ToolCall{Input: "Who approves refunds?"})
+	fmt.Println(found.Text, err)
+
+	// A run carries Memory from one call to the next.
+	found, err = lookup.Call(ctx, ramify.ToolCall{Input: "days", Memory: found.Memory})
+	fmt.Println(found.Text, err)
+	// Output:
+	// No page has that title. Opened the best match, "Refunds": Approval: A team lead approves a refund of up to 200 euros. The finance director approves anything larger.
+	// Similar: "Travel". <nil>
+	// (Result 1 / 1) Customers may return goods within 30 days. <nil>
+}

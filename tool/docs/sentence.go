@@ -1,0 +1,91 @@
+package docs
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+var abbreviations = wordSet(`Mr Mrs Ms Dr Prof St Mt Ft Jr Sr Gen Col Lt Sgt Capt Gov Sen Rep Rev Hon Inc Ltd Co Corp Bros
+	No Nos no Nr Vol Fig Art Sec Dept vs ca approx cf pp Jan Feb Aug Sep Sept Oct Nov Dec bzw`)
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// splitSentences splits a block whose spaces are squeezed. A sentence that is
+// too long to show comes in parts, so that none of it is out of reach.
+func splitSentences(text string) []string {
+	var sentences []string
+	for text != "" {
+		end := sentenceEnd(text)
+		sentences = append(sentences, text[:end])
+		text = strings.TrimPrefix(text[end:], " ")
+	}
+	return sentences
+}
+
+func sentenceEnd(text string) int {
+	head := prefix(text, maxSentence)
+	for i, r := range head {
+		if r != '.' && r != '!' && r != '?' && (r < utf8.RuneSelf || !unicode.Is(unicode.Sentence_Terminal, r)) {
+			continue
+		}
+		rest := strings.TrimLeft(head[i+utf8.RuneLen(r):], `"')]”’»」』）！？`)
+		end := len(head) - len(rest)
+		if r >= utf8.RuneSelf && !unicode.IsDigit(firstRune(rest)) || r == '。' {
+			return end
+		}
+		if next, spaced := strings.CutPrefix(text[end:], " "); spaced && !startsLower(next) && (r != '.' || !isAbbreviated(text[:i])) {
+			return end
+		}
+	}
+	return len(head)
+}
+
+// isAbbreviated reports whether a full stop after text ends an abbreviation, an
+// initial or the number of a list item, and not a sentence.
+func isAbbreviated(text string) bool {
+	word := text[strings.LastIndexAny(text, ` .("`)+1:]
+	if utf8.RuneCountInString(word) == 1 && unicode.IsLetter(firstRune(word)) {
+		return !isUnspaced(firstRune(word))
+	}
+	isNumber := word != "" && strings.Trim(word, "0123456789") == ""
+	return abbreviations[word] || isNumber && (word == text || len(word) == 1 && strings.HasSuffix(text, ": "+word))
+}
+
+// prefix returns at most size bytes of text, cut at a space if one is near and
+// never inside a character.
+func prefix(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	if space := strings.LastIndexByte(text[:size], ' '); space > size/2 {
+		return text[:space]
+	}
+	for size > 1 && !utf8.RuneStart(text[size]) {
+		size--
+	}
+	return text[:size]
+}
+
+// shorten is prefix with a mark where it cuts.
+func shorten(text string, size int) string {
+	if short := prefix(text, size); short != text {
+		return short + "…"
+	}
+	return text
+}
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func firstRune(text string) rune {
+	r, _ := utf8.DecodeRuneInString(text)
+	return r
+}
+
+func startsLower(text string) bool { return unicode.IsLower(firstRune(text)) }
