@@ -1,0 +1,142 @@
+// Package chain holds the strategies that ask for whole answers: [IO] and [CoT]
+// take one reply, [SelfConsistency] takes a majority of several, and [Retry]
+// samples until the run's check passes.
+package chain
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/ask"
+	"github.com/ramify/ramify/internal/prompt"
+	"github.com/ramify/ramify/internal/reply"
+)
+
+//go:embed prompts
+var files embed.FS
+
+var prompts = prompt.Load(files)
+
+// A Prompt says how to ask for an answer and how to read it. The zero value
+// suits any problem.
+type Prompt struct {
+	// Ask returns the request. Nil means a built-in prompt.
+	Ask func(problem string) ramify.Request
+
+	// Read returns the answer in a reply, or tells the model what is wrong
+	// with it. Nil takes what follows "Answer:".
+	Read func(text string) (string, error)
+
+	NoRepair bool // do not send unreadable replies back
+}
+
+// IO asks for the answer and nothing else.
+type IO struct{ Prompt Prompt }
+
+// Grow implements [ramify.Strategy].
+func (s IO) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) {
+	return s.Prompt.once(ctx, root, "io")
+}
+
+// CoT asks for a chain of thought that ends in the answer.
+type CoT struct{ Prompt Prompt }
+
+// Grow implements [ramify.Strategy].
+func (s CoT) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) {
+	return s.Prompt.once(ctx, root, "cot")
+}
+
+func (p Prompt) once(ctx context.Context, root *ramify.Node, role string) (*ramify.Node, error) {
+	got, err := p.sample(ctx, root, role, role, 1)
+	if len(got.ends) == 0 {
+		return nil, cmp.Or(err, got.unreadable)
+	}
+	_, err = got.ends[0].Submit(ctx, got.ends[0].Answer)
+	return got.ends[0], err
+}
+
+// samples are the chains that some replies became.
+type samples struct {
+	ends       []*ramify.Node // of the readable ones, each with its Answer
+	final      bool           // asking again is useless
+	unreadable error          // why there is no end
+}
+
+// sample adds a chain below root for each reply.
+func (p Prompt) sample(ctx context.Context, root *ramify.Node, role, name string, n int) (samples, error) {
+	var req ramify.Request
+	if p.Ask != nil {
+		req = p.Ask(root.Problem())
+	} else {
+		req = builtIn(role, root.Problem())
+	}
+	req.Role, req.N = role, n
+	repairs := ask.Repairs
+	if p.NoRepair {
+		repairs = 0
+	}
+	result, err := ask.Read(ctx, root, name, req, repairs, func(r ramify.Reply) (*ramify.Node, error) {
+		text := strings.TrimSpace(reply.Visible(r.Text))
+		end := addChain(root, text, role == "cot")
+		answer, complaint := p.read(text, role)
+		if r.Cut {
+			complaint = ask.ErrCut
+		}
+		if complaint != nil {
+			end.End(ramify.Rejected, complaint.Error())
+			return nil, complaint
+		}
+		end.Answer = answer
+		return end, nil
+	})
+	got := samples{ends: result.Values, final: result.Final}
+	if result.Complaint != nil {
+		got.unreadable = fmt.Errorf("%w: no reply could be read: %w", ramify.ErrUnsolved, result.Complaint)
+	}
+	return got, err
+}
+
+func builtIn(role, problem string) ramify.Request {
+	req := ramify.Request{Messages: prompts.Messages(role, problem), MaxTokens: 2048}
+	if role == "cot" {
+		// No line of the reasoning begins like the label, so the reply ends with the first answer.
+		req.Grammar = `root ::= (([^A\n] | "A" [^n\n] | "An" [^s\n]) [^\n]{0,400} "\n" "\n"?){1,20} "Answer: " [^ \n] [^\x00]*`
+	}
+	return req
+}
+
+func (p Prompt) read(text, role string) (string, error) {
+	if p.Read != nil {
+		return p.Read(text)
+	}
+	answer, labelled := reply.Answer(text)
+	if answer == "" || !labelled && role == "cot" && strings.Contains(answer, "\n") {
+		return "", errors.New(`it must end with a line "Answer:" and the answer`)
+	}
+	return answer, nil
+}
+
+// maxChain bounds the nodes of one reply, since a node's ID grows with its depth.
+const maxChain = 32
+
+// addChain adds a reply below root, a line to a node if split is set, and
+// returns the last node.
+func addChain(root *ramify.Node, text string, split bool) *ramify.Node {
+	n := root
+	for split && n.Depth() < maxChain-1 {
+		line, rest, more := strings.Cut(text, "\n")
+		if !more {
+			break
+		}
+		if strings.TrimSpace(line) != "" {
+			n = n.Add(line)
+		}
+		text = rest
+	}
+	return n.Add(text)
+}

@@ -1,0 +1,42 @@
+package chain
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/ramify/ramify"
+)
+
+// Retry samples chains of thought, one after another and each without sight of
+// the others, until an answer passes the run's check. It is the baseline that a
+// search has to beat at equal cost. Without a check, the first answer stands.
+type Retry struct {
+	Prompt  Prompt
+	Samples int // most attempts; 0 means until the budget is spent
+}
+
+// Grow implements [ramify.Strategy].
+func (s Retry) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) {
+	s.Prompt.NoRepair = true // the next attempt is the repair
+	var first *ramify.Node
+	var got samples
+	tries := 0
+	for !got.final && (s.Samples == 0 || tries < s.Samples) {
+		tries++
+		var err error
+		if got, err = s.Prompt.sample(ctx, root, "cot", fmt.Sprintf("cot.%d", tries), 1); err != nil {
+			return first, err
+		}
+		for _, n := range got.ends {
+			if ok, err := n.Submit(ctx, n.Answer); ok || err != nil {
+				return n, err
+			}
+			first = cmp.Or(first, n)
+		}
+	}
+	if first == nil {
+		return nil, got.unreadable
+	}
+	return first, fmt.Errorf("%w: none of %d attempts passed the check", ramify.ErrUnsolved, tries)
+}

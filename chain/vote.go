@@ -1,0 +1,51 @@
+package chain
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/reply"
+)
+
+// SelfConsistency samples several chains of thought and returns the commonest
+// answer. A tie goes to the earliest. Each answer's Value is its share of the
+// votes. If the budget ends early, the chains that arrived vote.
+type SelfConsistency struct {
+	Prompt  Prompt
+	Samples int // 0 means 5
+
+	// Normalize maps answers that count as the same to one string. Nil ignores
+	// letter case, spacing, articles, punctuation and the spelling of numbers.
+	Normalize func(answer string) string
+}
+
+// Grow implements [ramify.Strategy].
+func (s SelfConsistency) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) {
+	got, err := s.Prompt.sample(ctx, root, "cot", "cot", cmp.Or(s.Samples, 5))
+	if len(got.ends) == 0 || err != nil && !errors.Is(err, ramify.ErrBudget) {
+		return nil, cmp.Or(err, got.unreadable)
+	}
+	if err != nil {
+		root.Warn("fewer samples voted than were asked for: " + err.Error())
+	}
+	normalize := s.Normalize
+	if normalize == nil {
+		normalize = reply.Normalize
+	}
+	votes := map[string]int{}
+	for _, n := range got.ends {
+		n.State = normalize(n.Answer)
+		votes[n.State]++
+	}
+	winner := got.ends[0]
+	for _, n := range got.ends {
+		n.Value = new(float64(votes[n.State]) / float64(len(got.ends)))
+		if votes[n.State] > votes[winner.State] {
+			winner = n
+		}
+	}
+	_, err = winner.Submit(ctx, winner.Answer)
+	return winner, err
+}

@@ -1,0 +1,101 @@
+// Package ask gets readable replies from a model, sending unreadable ones back.
+package ask
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/reply"
+)
+
+// Repairs is how often in a row an unreadable reply is sent back.
+const Repairs = 3
+
+// Temperature is the one that both papers sample at.
+const Temperature = 0.7
+
+// ErrCut is for a reader to return when the length limit cut what it needs.
+var ErrCut = errors.New("the reply was cut off by the length limit; keep it shorter")
+
+// ErrNoReply is the complaint when a recording has no answer.
+var ErrNoReply = errors.New("the recording has no reply to this request")
+
+const (
+	roomToReason = 4096 // tokens
+	mostRoom     = 32768
+)
+
+// A Result holds what could be read of a model's replies.
+type Result[T any] struct {
+	Values    []T    // of the readable replies
+	Final     bool   // asking again is useless
+	Complaint error  // if there are no values, what was wrong with the last reply
+	Last      string // the text of that reply
+}
+
+// Read asks for replies and reads each with read, whose error is addressed to
+// the model. Unreadable replies are left out. If all are, it shows the model
+// the last one with what was wrong, and asks again, up to repairs times.
+//
+// After an error, the result holds what arrived before it.
+func Read[T any](ctx context.Context, n *ramify.Node, name string, req ramify.Request, repairs int, read func(ramify.Reply) (T, error)) (Result[T], error) {
+	if req.Temperature == nil {
+		req.Temperature = new(Temperature)
+	}
+	result := Result[T]{Complaint: ErrNoReply}
+	prompt := req.Messages
+	for try, step := 0, name; ; try, step = try+1, fmt.Sprintf("%s.repair%d", name, try+1) {
+		resp, err := n.Generate(ctx, step, req)
+		var last ramify.Reply
+		for _, r := range resp.Replies {
+			v, complaint := read(r)
+			if complaint == nil {
+				result.Values = append(result.Values, v)
+				continue
+			}
+			last, result.Last, result.Complaint = r, reply.Visible(r.Text), complaint
+			if r.Cut && strings.TrimSpace(result.Last) == "" {
+				result.Complaint = errors.New("reasoning took up the whole output allowance")
+			}
+		}
+		result.Final = resp.Final
+		if len(result.Values) > 0 {
+			result.Complaint = nil
+		}
+		if err != nil || result.Complaint == nil || resp.Final || try == repairs {
+			return result, err
+		}
+
+		req.Stop = nil // it may have fired inside the model's reasoning
+		empty := strings.TrimSpace(result.Last) == ""
+		if last.Cut {
+			req.MaxTokens = min(2*cmp.Or(req.MaxTokens, 1024), mostRoom)
+		}
+		if last.Cut && empty {
+			req.MaxTokens = max(req.MaxTokens, roomToReason)
+			continue
+		}
+		shown := result.Last
+		if empty {
+			shown = "(nothing)" // some servers refuse an empty message
+		}
+		req.Messages = append(slices.Clip(prompt),
+			ramify.Assistant(shown),
+			ramify.User(fmt.Sprintf("That reply cannot be used: %s. Please reply again.", strings.TrimRight(result.Complaint.Error(), "."))))
+	}
+}
+
+// Whole returns the visible text of a reply, less a last line that the length
+// limit may have cut.
+func Whole(r ramify.Reply) string {
+	text := reply.Visible(r.Text)
+	if r.Cut {
+		return text[:max(strings.LastIndexByte(text, '\n'), 0)]
+	}
+	return text
+}

@@ -1,0 +1,73 @@
+// Package prompt turns template files into the messages of a request.
+//
+// In a file, a line "--- system", "--- user" or "--- assistant" begins a
+// message. The file is split before anything is filled in, so no problem or
+// reply can begin a message of its own. A message that comes out empty is left out.
+package prompt
+
+import (
+	"fmt"
+	"io/fs"
+	"regexp"
+	"strings"
+	"text/template"
+
+	"github.com/ramify/ramify"
+)
+
+// A Set holds the prompts of one package, by file name without the extension.
+type Set map[string][]*template.Template // each template is named after its role
+
+var (
+	divider = regexp.MustCompile(`(?m)^--- (system|user|assistant)$`)
+	funcs   = template.FuncMap{"join": strings.Join, "inc": func(i int) int { return i + 1 }}
+)
+
+// Load reads the files prompts/*.txt. They are part of the program, so it
+// panics if one is malformed.
+func Load(files fs.FS) Set {
+	set := Set{}
+	for _, path := range must(fs.Glob(files, "prompts/*.txt")) {
+		text := strings.ReplaceAll(string(must(fs.ReadFile(files, path))), "\r\n", "\n")
+		name := strings.TrimSuffix(strings.TrimPrefix(path, "prompts/"), ".txt")
+		bodies := divider.Split(text, -1)[1:]
+		for i, role := range divider.FindAllStringSubmatch(text, -1) {
+			set[name] = append(set[name], must(template.New(role[1]).Funcs(funcs).Option("missingkey=error").Parse(bodies[i])))
+		}
+	}
+	return set
+}
+
+// Messages fills in the named prompt. It panics if data does not fit.
+func (s Set) Messages(name string, data any) []ramify.Message {
+	if s[name] == nil {
+		panic(fmt.Sprintf("no prompt %q", name))
+	}
+	var messages []ramify.Message
+	for _, t := range s[name] {
+		var b strings.Builder
+		if err := t.Execute(&b, data); err != nil {
+			panic(fmt.Sprintf("prompt %q: %v", name, err))
+		}
+		if text := strings.TrimSpace(b.String()); text != "" {
+			messages = append(messages, ramify.Message{Role: t.Name(), Content: text})
+		}
+	}
+	return messages
+}
+
+// OneOf returns the part of a grammar that matches any one of the texts.
+func OneOf(texts ...string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(text) + `"`
+	}
+	return "(" + strings.Join(quoted, " | ") + ")"
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}

@@ -1,0 +1,130 @@
+package tot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/ask"
+	"github.com/ramify/ramify/internal/reply"
+)
+
+// Propose is a [Generator] that asks for several thoughts in one reply. It
+// suits short thoughts, which independent samples would repeat.
+type Propose[S any] struct {
+	// Ask returns the request; nil means a built-in prompt. Its Role is
+	// "propose" and its State the node's, unless it sets them.
+	Ask func(Position[S]) ramify.Request
+
+	// Read returns the thoughts in a reply. Nil takes its lines, without list
+	// markers and chatter.
+	Read func(s S, text string) []string
+
+	// Rank, if set, turns the thoughts of all replies into those to add.
+	Rank func(s S, thoughts []string) []string
+
+	Samples int  // replies asked for; 0 means 1
+	Reuse   bool // ask once for each State of a request, and use those thoughts again
+}
+
+// Generate implements [Generator].
+func (g Propose[S]) Generate(ctx context.Context, p Position[S]) ([]string, bool, error) {
+	req := p.request(g.Ask, "propose", cmp.Or(g.Samples, 1))
+	if known, ok := p.space.proposals[req.State]; ok {
+		return known, false, nil
+	}
+	thoughts, more, err := p.generate(ctx, req, func(r ramify.Reply) []string {
+		if g.Read == nil {
+			return reply.Lines(ask.Whole(r))
+		}
+		return g.Read(p.State, ask.Whole(r))
+	})
+	if g.Rank != nil {
+		thoughts = g.Rank(p.State, thoughts)
+	}
+	if g.Reuse && err == nil {
+		p.space.proposals[req.State] = thoughts
+	}
+	return thoughts, more, err
+}
+
+// Sample is a [Generator] that draws each thought as a reply of its own. It
+// suits long thoughts, such as a paragraph.
+type Sample[S any] struct {
+	// Ask returns the request; nil means a built-in prompt. Its Role is
+	// "sample" and its State the node's, unless it sets them.
+	Ask func(Position[S]) ramify.Request
+
+	Samples int // 0 means 5
+}
+
+// Generate implements [Generator].
+func (g Sample[S]) Generate(ctx context.Context, p Position[S]) ([]string, bool, error) {
+	return p.generate(ctx, p.request(g.Ask, "sample", cmp.Or(g.Samples, 5)), func(r ramify.Reply) []string {
+		if text := strings.TrimSpace(reply.Visible(r.Text)); text != "" && !r.Cut {
+			return []string{text}
+		}
+		return nil
+	})
+}
+
+// request returns the caller's request, or the built-in one of the role.
+func (p Position[S]) request(custom func(Position[S]) ramify.Request, role string, n int) ramify.Request {
+	var req ramify.Request
+	if custom != nil {
+		req = custom(p)
+	} else {
+		req.Messages = prompts.Messages(role, p.view())
+	}
+	req.Role, req.State, req.N = cmp.Or(req.Role, role), cmp.Or(req.State, p.Node.State), n
+	return req
+}
+
+// A view is a position as the built-in prompts show it.
+type view struct {
+	Problem, Step, State string
+	Steps, Tried, Labels []string
+	Choices              []view
+}
+
+func (p Position[S]) view() view {
+	v := view{Problem: p.Node.Problem(), Step: p.space.Thoughts.Step, State: p.Node.State, Steps: p.Steps(), Tried: p.Tried()}
+	if v.State == strings.Join(v.Steps, "\n") {
+		v.State = "" // it would only repeat them
+	}
+	return v
+}
+
+// generate returns all the thoughts of the replies, good and bad. It sends a
+// reply back if it has no good one.
+func (p Position[S]) generate(ctx context.Context, req ramify.Request, split func(ramify.Reply) []string) ([]string, bool, error) {
+	var all []string
+	name := req.Role
+	if p.Round > 0 {
+		name = fmt.Sprintf("%s.%d", name, p.Round+1)
+	}
+	result, err := ask.Read(ctx, p.Node, name, req, min(p.space.repairs(), 2), func(r ramify.Reply) (struct{}, error) {
+		thoughts := split(r)
+		all = append(all, thoughts...)
+		complaint := errors.New("it holds no step")
+		if r.Cut {
+			complaint = ask.ErrCut
+		}
+		for _, thought := range slices.Backward(thoughts) {
+			_, broken := p.space.Thoughts.Next(p.State, thought)
+			if broken == nil {
+				return struct{}{}, nil
+			}
+			complaint = fmt.Errorf("the step %.80q is not allowed: %w", thought, broken)
+		}
+		return struct{}{}, complaint
+	})
+	if err == nil && len(all) == 0 && !result.Final {
+		p.Node.Warn("the model gave no readable step for some states: " + result.Complaint.Error())
+	}
+	return all, !result.Final, err
+}

@@ -1,0 +1,100 @@
+package tot
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/ramify/ramify"
+)
+
+// A Search decides which nodes to expand. It returns the node that it ends
+// with, finished or not, or nil. It returns any error of the Space at once,
+// with its best node so far: that is also how a verified answer ends it.
+type Search interface {
+	Search(ctx context.Context, s Space) (*ramify.Node, error)
+}
+
+// A Space is a [Tree] in one run, as its search sees it.
+type Space interface {
+	Root() *ramify.Node
+
+	// Expand generates thoughts at all the nodes at once. It returns the new
+	// children in order, less those that were rejected or merged.
+	Expand(ctx context.Context, nodes ...*ramify.Node) ([]*ramify.Node, error)
+
+	// Judge sets the values of new nodes, of which the search means to keep
+	// the best keep, or all if keep is 0.
+	Judge(ctx context.Context, nodes []*ramify.Node, keep int) error
+
+	// Finished reports whether a node holds a whole answer.
+	Finished(n *ramify.Node) bool
+
+	// Rounds returns how often a node was expanded, and whether doing so again
+	// may bring something new.
+	Rounds(n *ramify.Node) (rounds int, more bool)
+}
+
+// worth is the value of a node, or of its nearest judged ancestor.
+func worth(n *ramify.Node) float64 {
+	for ; n != nil; n = n.Up() {
+		if n.Value != nil {
+			return *n.Value
+		}
+	}
+	return 0.5
+}
+
+// ranked returns the nodes from best to worst. Ties keep their order.
+func ranked(nodes []*ramify.Node) []*ramify.Node {
+	return slices.SortedStableFunc(slices.Values(nodes), func(a, b *ramify.Node) int {
+		return cmp.Compare(worth(b), worth(a))
+	})
+}
+
+// keepFirst returns the first count nodes, or all if count is 0, and drops the rest.
+func keepFirst(nodes []*ramify.Node, count int) []*ramify.Node {
+	if count <= 0 || count >= len(nodes) {
+		return nodes
+	}
+	for _, n := range nodes[count:] {
+		n.End(ramify.Dropped, "outranked")
+	}
+	return nodes[:count]
+}
+
+// withinDepth drops the unfinished nodes that may not be expanded.
+func withinDepth(s Space, nodes []*ramify.Node, depth int) []*ramify.Node {
+	return slices.DeleteFunc(nodes, func(n *ramify.Node) bool {
+		tooDeep := depth > 0 && n.Depth() >= depth && !s.Finished(n)
+		if tooDeep {
+			n.End(ramify.Dropped, "at the limit of depth")
+		}
+		return tooDeep
+	})
+}
+
+// deeper returns n if it lies deeper than best, and best otherwise.
+func deeper(best, n *ramify.Node) *ramify.Node {
+	if best == nil || n.Depth() > best.Depth() {
+		return n
+	}
+	return best
+}
+
+// revisit picks the expanded node to ask again when nothing else is left, or
+// nil. A new step near the root opens the most, so those go first.
+func revisit(s Space, expanded []*ramify.Node) *ramify.Node {
+	open := slices.DeleteFunc(slices.Clone(expanded), func(n *ramify.Node) bool {
+		_, more := s.Rounds(n)
+		return !more
+	})
+	if len(open) == 0 {
+		return nil
+	}
+	return slices.MinFunc(open, func(a, b *ramify.Node) int {
+		ra, _ := s.Rounds(a)
+		rb, _ := s.Rounds(b)
+		return cmp.Or(cmp.Compare(ra+a.Depth(), rb+b.Depth()), cmp.Compare(a.Depth(), b.Depth()), cmp.Compare(worth(b), worth(a)))
+	})
+}
