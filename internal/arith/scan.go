@@ -53,7 +53,7 @@ var symbols = map[string]kind{
 	")": closing, "]": closing, "}": closing,
 	`\frac`: fraction, `\dfrac`: fraction, `\tfrac`: fraction,
 	"=":     equals,
-	`\left`: blank, `\right`: blank, `\,`: blank, `\;`: blank, `\!`: blank, `\ `: blank,
+	`\left`: blank, `\right`: blank, `\,`: blank, `\;`: blank, `\!`: blank,
 }
 
 var (
@@ -94,7 +94,7 @@ func scan(expr string, basic bool) ([]token, error) {
 }
 
 func classify(t token, basic bool) (kind, error) {
-	if strings.TrimSpace(t.text) == "" {
+	if strings.TrimSpace(t.text) == "" || t.text == `\ ` {
 		return blank, nil
 	}
 	k, known := symbols[t.text]

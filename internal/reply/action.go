@@ -95,9 +95,9 @@ func (t toolbox) readAction(text string) (call, bool) {
 	case startsWithBracket(line) || startsWithBracket(args) && (c.input == "" || !found):
 		input, _, closed := bracketed(args)
 		if !closed {
-			// A quoted input may hold a line that looks like a label.
-			if v, _, ok := cutLiteral(rest); ok {
-				input, closed = v.argument(), true
+			// An answer or a quoted input may hold a line that looks like a label.
+			if _, _, quoted := cutLiteral(rest); quoted || final {
+				input, _, closed = bracketed(trimLeft(rest))
 			}
 		}
 		if !found || !closed || input != "" && !isArgumentName(input) {

@@ -20,7 +20,7 @@ var (
 
 	// A clause is unasserted if it is negated or conditional, or tells of an earlier view.
 	clauseStart = regexp.MustCompile(`(?s)^.*(?:[.!?,;:\n(—–→]| - |[-=]>|\b(?:but|so|and|thus|hence|therefore|because|since|which|making|though|although)\b)`)
-	negation    = regexp.MustCompile(`\b(?:not|never|no longer|no way|neither|nor|cannot|hardly|far from|rather than|instead of|less|unsure|doubt|hard to)\b|n't\b|不是|并非`)
+	negation    = regexp.MustCompile(`\b(?:not|never|no longer|no way|by no means|neither|nor|cannot|hardly|far from|rather than|instead of|less|unsure|doubt|hard to)\b|n't\b|不是|并非`)
 	condition   = regexp.MustCompile(`\b(?:if|whether|unless)\b`)
 	earlierView = regexp.MustCompile(`\b(?:at first|initially|first glance|i (?:first )?thought|tempting|tempted)\b[^.!?\n]*$`)
 	contrast    = regexp.MustCompile(`\b(?:but|however|yet|now)\b`)
@@ -44,7 +44,7 @@ func settle(text string, claims []claim) (claim, bool) {
 
 // clauseBefore returns the words of the clause that lead up to text[i].
 func clauseBefore(text string, i int) string {
-	return clauseStart.ReplaceAllString(behind(text, i), "")
+	return clauseStart.ReplaceAllString(strings.ReplaceAll(behind(text, i), "anything but", "not"), "")
 }
 
 // isAsserted reports whether the judge holds what it says at text[i] to be so.

@@ -18,11 +18,12 @@ func TestVerdict(t *testing.T) {
 		},
 		"impossible": {
 			"Impossible: both are too small.", "I'm sure it is impossible.", "This is most likely impossible.", "It is impossible to reach 24.\nThey are too small.",
-			"24 cannot be reached so it is impossible", "No luck - impossible", "Let me make sure.\nimpossible", "likely\nNo, wait.\nimpossible",
+			"24 cannot be reached so it is impossible", "No luck - impossible", "not likely, impossible", "Let me make sure.\nimpossible", "likely\nNo, wait.\nimpossible",
 			"**Verdict:** impossible\nA slip is likely.", "Sure, here goes: it's impossible.", "At first it seemed likely, but it is impossible.",
 		},
 		"": {
 			"unlikely", "It is not impossible.", "It isn't very likely.", "Verdict: not likely", "I can't say for sure.", "I don't think it is impossible.",
+			"It is by no means impossible.", "It is anything but sure.", "It is impossible to tell.", "They are likely too small.\n(1 +",
 			"Sure, let me try 3 and 5.", "Sure!\n3 + 5 = 8\n3 *", "Let me make sure.", "likely or impossible", "Is it impossible?", "I wonder whether it is impossible.",
 			"Reply with sure, likely, or impossible.", "- sure: found\n- likely: near\n- impossible: far", "It could be likely, or it could be impossible.",
 			"At first this seems impossible.\nBut 7 *", "It looks impossible, but let me try 9 - 3", "It seemed likely. It is not likely.",
@@ -62,7 +63,7 @@ func TestVote(t *testing.T) {
 			"", "The best choice is 0", "The best choice is 5", "The best choice is -1", "The best choice is 2.5", "The best choice is 2 or 3.", "The best choice is Choice 2 and Choice 3",
 			"The best choice is 1-4", "The best choice is not 2.", "I don't think the best choice is 2.", "Choice 2 is not the best.", "The best choice is",
 			"The best choice is one that flows.", "The best choice is 2.\nNo: the best choice is 9.", "At first I thought the best choice is 2, but", "<think>The best choice is 2",
-			"Choice 1\n\nIt is clear.\n\nChoice 2\n\nIt is", "Choice 1: clear.\nChoice 2",
+			"Choice 1\n\nIt is clear.\n\nChoice 2\n\nIt is", "Choice 1: clear.\nChoice 2", "Choice 1 is the best at rhyme, while",
 		},
 	} {
 		for _, text := range replies {

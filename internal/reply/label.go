@@ -3,6 +3,8 @@ package reply
 import (
 	"regexp"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 type labelKind int
@@ -27,11 +29,16 @@ var (
 	// A label may follow bullets, numbers, emoji and emphasis, and carry a step
 	// number. It ends in a colon or a dash, or stands alone as a heading.
 	labelled = regexp.MustCompile(`(?i)^[^\pL\n"'{<]*(?:step ?\d+[^\pL\n]+)?` + labelPattern +
-		`[ _]?(?:[#(（]?\p{Nd}+[)）]?)?(?:[*_\x60\p{Zs}\t]*[:：]|[*_]* +[-–—=]>? |[*_]*[\]】][*_]*[:：]?|[*_\s]*$)`)
+		`[ _]?(?:[#(（]?(?:step )?\p{Nd}+[)）]?)?(?:[*_\x60\p{Zs}\t]*[:：]|[*_]* +[-–—=]>? |[*_]*[\]】][*_]*[:：]?|[*_\s]*$)`)
 	taggedLabel = regexp.MustCompile(`(?i)^\s*<` + labelPattern + `>`)
 	closingTag  = regexp.MustCompile(`(?i)</(?:action|tool|tool_name|(?:action_|tool_)?input|arguments|(?:final_?)?answer|finish)>`)
 	listItem    = regexp.MustCompile(`^\s*(?:[-*+]\s+|[•·▪◦‣●]\s*|[(（]?\p{Nd}{1,3}(?:[.)]\s+|[）、．]\s*)|[①-⑳]\s*)`)
 )
+
+var wideLabel = regexp.MustCompile(`(?m)^[Ａ-Ｚａ-ｚ][Ａ-Ｚａ-ｚ０-９\p{Zs}]*[:：]`)
+
+// narrowLabels respells labels that are in full-width letters, and nothing else.
+func narrowLabels(text string) string { return wideLabel.ReplaceAllStringFunc(text, width.Fold.String) }
 
 // A label is a word such as "Action:" that starts a line.
 type label struct {

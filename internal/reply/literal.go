@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // A literal is a value in JSON, or in the looser forms that models take for it:
@@ -73,7 +75,7 @@ func cutItems(text string, depth int) (v literal, rest string, ok bool) {
 			if r != ',' && r != '，' {
 				return literal{}, "", false
 			}
-			if rest = trimLeft(rest[size:]); strings.IndexAny(rest[:min(1, len(rest))], "}])") == 0 {
+			if rest = trimLeft(rest[size:]); strings.ContainsAny(rest[:min(1, len(rest))], "}])") {
 				continue
 			}
 		}
@@ -138,5 +140,5 @@ func canonical(name string) string {
 			return r
 		}
 		return -1
-	}, strings.ToLower(name))
+	}, strings.ToLower(width.Fold.String(name)))
 }

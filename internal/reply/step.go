@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -32,7 +33,7 @@ type Step struct {
 // The error is a sentence for the model that says what to mend. Beside it, the
 // step holds the thought and nothing else.
 func ReadStep(text string, tools []string) (Step, error) {
-	s := stepScanner{tools: tools, text: visible(text)}
+	s := stepScanner{tools: tools, text: narrowLabels(visible(text))}
 	found := s.scan()
 	step := Step{Thought: thoughtIn(s.text[:found.at])}
 	if step.Thought == "" {
@@ -86,8 +87,8 @@ type stepScanner struct {
 	text     string
 	attempts int
 
-	// A call without a label, or with one in the middle of a line, may only be
-	// mentioned. It counts unless a proper action follows in the same step.
+	// A call without a label, in the middle of a line or in a block quote may
+	// only be mentioned. It counts unless a proper action follows in the same step.
 	mentioned *located
 
 	// An action that is prose, or lacks its answer, is reported unless
@@ -120,9 +121,10 @@ func (s *stepScanner) scan() located {
 }
 
 var (
-	inlineLabel = regexp.MustCompile(`(?:[.!?;]\s+|[。！？])(\**(?i:action|final answer) ?\d*\**[:：])`)
-	callLike    = regexp.MustCompile("^[\\s*_`>\\[-]*(?:print\\()?[\\pL\\d_.-]+(?: \\pL+)?[(\\[{（［【]")
-	objectLike  = regexp.MustCompile("^\\s*(?:`+(?:json)? ?)?(\\{|\\[\\s*(?:\\{|$))")
+	inlineLabel   = regexp.MustCompile(`(?:[.!?;]\s+|[。！？])(\**(?i:action|final answer) ?\d*\**[:：])`)
+	callLike      = regexp.MustCompile("^[\\s*_`>\\[-]*(?:print\\()?[\\pL\\d_.-]+(?: \\pL+)?[(\\[{（［【]")
+	proseAfterTag = regexp.MustCompile(`^[,.]|^ \pL+(?:[ ,.]|$)`)
+	objectLike    = regexp.MustCompile("^\\s*(?:`+(?:json)? ?)?(\\{|\\[\\s*(?:\\{|$))")
 )
 
 // readLine reads the call that starts in the line at s.text[at].
@@ -130,6 +132,9 @@ func (s *stepScanner) readLine(l label, line string, at int) (located, bool) {
 	text := s.text[at:]
 	if l.kind == actionLabel || l.kind == answerLabel {
 		c, ok := s.readLabelled(l, text, at)
+		if ok && strings.HasPrefix(line, ">") && !strings.HasPrefix(s.text, ">") {
+			s.mentioned, ok = cmp.Or(s.mentioned, &located{c, at}), false
+		}
 		return located{c, at}, ok
 	}
 	if l.kind == observationLabel || l.kind == inputLabel {
@@ -140,7 +145,7 @@ func (s *stepScanner) readLine(l label, line string, at int) (located, bool) {
 		c, ok := s.tools.readObject(text[m[2]:])
 		return located{c, at}, ok
 	}
-	if m := callTag.FindStringIndex(line); m != nil && !isQuoted(line, m[0]) && !midSentence.MatchString(line[:m[0]]) {
+	if m := callTag.FindStringIndex(line); m != nil && !isQuoted(line, m[0]) && !proseAfterTag.MatchString(line[m[1]:]) {
 		s.attempts++
 		c, ok := s.tools.readTag(text[m[0]:])
 		return located{c, at + m[0]}, ok

@@ -79,7 +79,7 @@ func withoutLists(text string, mentions []claim) []claim {
 	}
 	listed := make([]bool, len(mentions))
 	for i := range mentions {
-		if joined(i, listGap) {
+		if joined(i, listGap) && (text[mentions[i].end] != ',' || isAsserted(text, mentions[i].start) || joined(i+1, listGap)) {
 			listed[i], listed[i+1] = true, true
 		}
 		if joined(i, legendGap) && joined(i+1, legendGap) && mentions[i].value != mentions[i+2].value {
@@ -101,11 +101,12 @@ var (
 	lineStart    = regexp.MustCompile(`(?:^|\n)[^\pL\d\n]*(?:\d[.)] )?$`)
 	lineEnd      = regexp.MustCompile(`^[^\pL\d\n?]*(?:\n|$)`)
 	clauseEnd    = regexp.MustCompile(`^ *(?:$|[^\p{Latin}\d -]|[-–—] |(?:because|since|as|given|but|though|although|rather|here|then|overall|too|indeed)\b)`)
-	question     = regexp.MustCompile(`^[^.,;:!\n]*\?|^,? if\b|^-\pL`)
+	noVerdict    = regexp.MustCompile(`^ to (?:say|tell|know|judge|determine|decide|evaluate|assess)\b|^[^.,;:!\n]*\?|^,? if\b|^-\pL`)
 	idiom        = regexp.MustCompile(`\b(?:mak(?:e|es|ing)|made|to be|know for|say for) $`)
 	linkingVerb  = regexp.MustCompile(`(?:\b(?:is|are|be|seems?|looks?|appears?|remains?|it|therefore|thus|so)|'s) (?:(?:\w+ly|very|quite|most|almost|still|also|therefore|thus|not) )*$`)
 	interjection = regexp.MustCompile(`^(?:[,!]|[.:]? +(?:let|here|i |i'|thing|we |first))`)
 	reconsidered = regexp.MustCompile(`\b(?:wait|let me|let's|let us)\b`)
+	brokenOff    = regexp.MustCompile(`[-+*/=(,]$|\([^)\n]*$`)
 	finished     = regexp.MustCompile(`[.!][^\pL\d]*$`)
 )
 
@@ -115,7 +116,7 @@ func judgeMention(text string, c claim) (claim, bool) {
 	word, before, after := text[c.start:c.end], behind(text, c.start), ahead(text, c.end)
 	first, ends := c.start < window && !strings.ContainsFunc(before, isAlphanumeric), clauseEnd.MatchString(after)
 	switch {
-	case question.MatchString(after), word == "sure" && idiom.MatchString(before):
+	case noVerdict.MatchString(after), word == "sure" && idiom.MatchString(before):
 		return c, false
 	case word == "sure" && lineStart.MatchString(before) && interjection.MatchString(after) && !isWholeVerdict(text, c):
 		return c, false
@@ -145,5 +146,5 @@ func isLeftOpen(text string, best claim, claims []claim) bool {
 		return true
 	}
 	rest := text[best.end:]
-	return reconsidered.MatchString(rest) || strings.Contains(rest, "\n") && !finished.MatchString(rest) && contrast.MatchString(rest)
+	return reconsidered.MatchString(rest) || strings.Contains(rest, "\n") && !finished.MatchString(rest) && (contrast.MatchString(rest) || brokenOff.MatchString(rest))
 }

@@ -29,14 +29,15 @@ var (
 		regexp.MustCompile(`\b(?:` + bestWord + ` ` + choiceNoun + `|best|winner|my (?:choice|vote|pick))(?: (?:of|among|for|out of) [^.:\n]{1,30}?)?,? ?` + adverbs +
 			`(?:is|would be|has to be|must be|seems to be|appears to be|remains|goes to|[:=\n—–]|- )[\s:.]*` + adverbs + choice),
 		regexp.MustCompile(`(?:(?:^|[\n,])[ -]*(?:choice|answer|vote|verdict|conclusion|selection|decision) *[:=\n]|(?:最佳|最好的)(?:选择|选项|方案)(?:是|为|:))[\s:]*(?:选项|选择)? ?` + choice),
-		regexp.MustCompile(`\b(?:(?:i|we)(?:'d|'ll| would| will)? ` + adverbs + `(?:choose|pick|select|prefer|recommend|vote(?: for)?|go with)|the answer is):? ` + choice),
+		regexp.MustCompile(`\b(?:(?:i|we)(?:'d|'ll| would| will)? ` + adverbs + `(?:choose|pick|select|prefer|recommend|vote(?: for)?|go with)|(?:the|my) (?:final )?answer is):? ` + choice),
 		regexp.MustCompile(choice + `(?: (?:is|seems|looks|would be|stands out as) ` + adverbs + `(?:(?:the|my) )?(?:clear )?(?:best|strongest|winner|most promising|most coherent)| wins)\b`),
 		regexp.MustCompile(`^` + choice + `(?:[.!]? *(?:$|\n\n)|[.,]? (?:because|since)\b)`),
 		regexp.MustCompile(`\n *` + choice + `[.!]?$`),
 	}
-	orAnother   = regexp.MustCompile(`^(?:,? (?:or|and)(?: maybe| perhaps| possibly)? | ?[/&] ?|[-–]| to |, ?)` + choice + `(?:$|[^\w ]| (?:or|and|are|equally|depending)\b)|^\?`)
-	afterOther  = regexp.MustCompile(`\d (?:or|and|nor) $|\b(?:second|third|next|2nd)[ -]$`)
-	notAPronoun = regexp.MustCompile(`^ (?:that|which|of|with|where|whose|in)\b`)
+	orAnother    = regexp.MustCompile(`^(?:,? (?:or|and)(?: maybe| perhaps| possibly)? | ?[/&] ?|[-–]| to |, ?)` + choice + `(?:$|[^\w ]| (?:or|and|are|equally|depending)\b)|^\?`)
+	afterOther   = regexp.MustCompile(`\d (?:or|and|nor) $|\b(?:second|third|next|2nd)[ -]$`)
+	inOneRespect = regexp.MustCompile(`^ (?:at|in terms of)\b`)
+	pronounUse   = regexp.MustCompile(`^ (?:that|which|of|with|where|whose|in)\b`)
 
 	// A judge that goes through the choices heads each with its name.
 	reviewHeading = regexp.MustCompile(`(?m)^ *` + choiceNoun + ` ?\d`)
@@ -61,10 +62,10 @@ func Vote(text string, choices int) (int, bool) {
 	for i, form := range voteForms {
 		for _, m := range form.FindAllStringSubmatchIndex(text, -1) {
 			word, before, after := text[m[2]:m[3]], behind(text, m[0]), ahead(text, m[1])
-			if !isAsserted(text, m[0]) || afterOther.MatchString(before) || word == "one" && notAPronoun.MatchString(after) {
+			if !isAsserted(text, m[0]) || afterOther.MatchString(before) || word == "one" && pronounUse.MatchString(after) {
 				continue
 			}
-			if i >= bareVoteForms && reviewed && reviewHeading.MatchString(text[m[0]:m[1]]) {
+			if i >= firmVoteForms && inOneRespect.MatchString(after) || i >= bareVoteForms && reviewed && reviewHeading.MatchString(text[m[0]:m[1]]) {
 				continue
 			}
 			c := claim{start: m[0], end: m[1], value: numberIn(word), void: orAnother.MatchString(after)}

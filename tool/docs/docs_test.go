@@ -90,6 +90,7 @@ func TestFormats(t *testing.T) {
 		{"Windows-1252", "menu.txt", "Caf\xe9 au\r\nlait.", "menu", "Café au lait."},
 		{"UTF-16", "hi.txt", "\xff\xfeH\x00i\x00", "hi", "Hi"},
 		{"JSON Lines", "p.jsonl", "\ufeff\r\n{\"Title\": 1984, \"text\": \"A year.\", \"id\": 1}\r\n", "1984", "A year."},
+		{"control codes", "p.jsonl", `{"title": "\u001b[1mKeys\u001b[0m\u0000", "text": "Ask\tAnn."}`, "Keys", "Ask Ann."},
 		{"empty page", "p.jsonl", `{"title": "Stub", "text": ""}`, "Stub", "The page is empty."},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -111,6 +112,7 @@ func TestOpenFails(t *testing.T) {
 	const good = `{"title": "A", "text": "B"}` + "\n\n"
 	for _, tt := range []struct{ name, file, text, path, want string }{
 		{"broken line", "p.jsonl", good + `{"title": "C`, ".", "p.jsonl: line 3: "},
+		{"array", "p.jsonl", "[" + good + "]", "p.jsonl", "line 1: a JSON array"},
 		{"no title", "p.jsonl", good + `{"text": "D"}`, "p.jsonl", `line 3: no "title"`},
 		{"no text", "p.jsonl", `{"title": "C", "body": "D"}`, "p.jsonl", `line 1: no "text"`},
 		{"wrong type", "p.jsonl", `{"title": "C", "text": {}}`, "p.jsonl", "not a string"},

@@ -26,6 +26,9 @@ func readJSONLines(text string) ([]*page, error) {
 
 func readRecord(line string) (document, error) {
 	var record struct{ Title, Text *scalar }
+	if strings.HasPrefix(line, "[") {
+		return document{}, errors.New("a JSON array, which jq -c '.[]' turns into lines")
+	}
 	if !strings.HasPrefix(line, "{") {
 		return document{}, errors.New("not a JSON object")
 	}

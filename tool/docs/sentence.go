@@ -1,6 +1,7 @@
 package docs
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -81,7 +82,13 @@ func shorten(text string, size int) string {
 	return text
 }
 
-func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+var colorCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
+
+// squeeze puts text on one line with single spaces, and without control codes.
+func squeeze(text string) string {
+	isGap := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	return strings.Join(strings.FieldsFunc(colorCode.ReplaceAllString(text, ""), isGap), " ")
+}
 
 func firstRune(text string) rune {
 	r, _ := utf8.DecodeRuneInString(text)
