@@ -2,9 +2,10 @@ package recorded
 
 import (
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ramify/ramify/internal/arith"
 )
 
 // A problem holds the recordings of one problem.
@@ -18,7 +19,7 @@ type question struct{ role, state string }
 
 type numericQuestion struct {
 	question
-	numbers []number
+	numbers []arith.Written
 }
 
 // add reports false if the line's question is already recorded.
@@ -41,7 +42,8 @@ func (p *problem) lookup(q question) []string {
 		return replies
 	}
 	want := parseNumbers(q.state)
-	for _, same := range []func(recorded, wanted number) bool{number.equals, number.approximates} {
+	for _, matches := range []func(arith.Written, *big.Rat) bool{arith.Written.Is, arith.Written.StandsFor} {
+		same := func(recorded, wanted arith.Written) bool { return matches(recorded, wanted.Value) }
 		for _, candidate := range p.numeric {
 			if candidate.role == q.role && slices.EqualFunc(candidate.numbers, want, same) {
 				return p.replies[candidate.question]
@@ -51,39 +53,16 @@ func (p *problem) lookup(q question) []string {
 	return nil
 }
 
-type number struct {
-	value    *big.Rat
-	decimals int // as written
-}
-
-var numberForm = regexp.MustCompile(`^-?\d{1,40}(?:\.(\d{1,40})|/\d{1,40})?$`)
-
 // parseNumbers returns the numbers of a state, sorted, or nil if it holds anything else.
-func parseNumbers(state string) []number {
-	var numbers []number
+func parseNumbers(state string) []arith.Written {
+	var numbers []arith.Written
 	for field := range strings.FieldsSeq(state) {
-		m := numberForm.FindStringSubmatch(field)
-		if m == nil {
-			return nil
-		}
-		value, ok := new(big.Rat).SetString(field)
+		n, ok := arith.ParseWritten(field)
 		if !ok {
 			return nil
 		}
-		numbers = append(numbers, number{value, len(m[1])})
+		numbers = append(numbers, n)
 	}
-	slices.SortStableFunc(numbers, func(a, b number) int { return a.value.Cmp(b.value) })
+	slices.SortStableFunc(numbers, func(a, b arith.Written) int { return a.Value.Cmp(b.Value) })
 	return numbers
-}
-
-func (n number) equals(exact number) bool { return n.value.Cmp(exact.value) == 0 }
-
-// approximates reports whether n is exact, rounded or cut at its last decimal.
-func (n number) approximates(exact number) bool {
-	if n.decimals == 0 || exact.value.IsInt() {
-		return n.equals(exact)
-	}
-	unit := new(big.Rat).SetFrac(big.NewInt(1), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n.decimals)), nil))
-	gap := new(big.Rat).Sub(n.value, exact.value)
-	return gap.Abs(gap).Cmp(unit) < 0
 }

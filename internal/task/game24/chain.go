@@ -1,0 +1,36 @@
+package game24
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/chain"
+	"github.com/ramify/ramify/internal/reply"
+	"github.com/ramify/ramify/internal/task"
+)
+
+func chainPrompt(role string, s task.Settings) chain.Prompt {
+	p := chain.Prompt{
+		Ask: func(problem string) ramify.Request {
+			grammar := answerGrammar
+			if role == "cot" {
+				grammar = cotGrammar
+			}
+			return ramify.Request{Messages: prompts.Messages(role, problem), Grammar: grammar(strings.Fields(problem))}
+		},
+	}
+	if s.Paper {
+		p.Read = lastLine
+	}
+	return p
+}
+
+// lastLine reads an answer as the paper does.
+func lastLine(text string) (string, error) {
+	answer, _ := reply.Answer(text[strings.LastIndexByte(text, '\n')+1:])
+	if answer == "" {
+		return "", errors.New("its last line holds no answer")
+	}
+	return answer, nil
+}

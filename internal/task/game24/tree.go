@@ -1,0 +1,95 @@
+package game24
+
+import (
+	"strings"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/reply"
+	"github.com/ramify/ramify/internal/task"
+	"github.com/ramify/ramify/tot"
+)
+
+func tree(s task.Settings) ramify.Strategy {
+	if s.Paper {
+		return paperTree(s)
+	}
+	return tot.Tree[hand]{
+		Thoughts: tot.Thoughts[hand]{
+			Start: deal,
+			Next: func(h hand, step string) (hand, error) {
+				next, _, err := h.play(step)
+				return next, err
+			},
+			Describe: hand.String,
+			Answer:   hand.answer,
+		},
+		Generator: tot.Propose[hand]{
+			Ask: func(p tot.Position[hand]) ramify.Request {
+				return proposeRequest(p.State.numbers(), p.Tried(), s)
+			},
+			Read: readSteps,
+		},
+		Evaluator: tot.Value[hand]{
+			Samples: s.Samples,
+			Ask: func(p tot.Position[hand]) []ramify.Request {
+				// Asking for the last step costs as much as asking whether there
+				// is one. Only a search that drops states needs them ranked.
+				if len(p.State) <= 2 && s.Strategy != "bfs" {
+					return nil
+				}
+				return []ramify.Request{valueRequest(p.State.String(), s)}
+			},
+		},
+		Search: s.Search(0),
+	}
+}
+
+// readSteps returns the lines that are meant as steps. A good one gets the
+// right list of numbers left.
+func readSteps(h hand, text string) []string {
+	var steps []string
+	for _, line := range reply.Lines(text) {
+		if _, standard, err := h.play(line); err == nil {
+			steps = append(steps, standard)
+		} else if equation.MatchString(spellings.Replace(line)) {
+			steps = append(steps, line)
+		}
+	}
+	return steps
+}
+
+// BriefSteps returns how many steps a brief reply proposes for so many numbers.
+func BriefSteps(numbers int) int {
+	if numbers == 2 {
+		return 1
+	}
+	return 4
+}
+
+func proposeRequest(numbers, tried []string, s task.Settings) ramify.Request {
+	state := strings.Join(numbers, " ")
+	if s.Brief && !s.Paper {
+		name, steps := "propose-brief", BriefSteps(len(numbers))
+		if len(numbers) == 2 {
+			name = "last-brief"
+		}
+		return ramify.Request{
+			Messages:    prompts.Messages(name, state),
+			Grammar:     proposeGrammar(numbers, steps, steps, false),
+			Temperature: new(1.0),
+			MaxTokens:   32 * steps,
+		}
+	}
+	req := ramify.Request{Messages: prompts.Messages("propose", map[string]any{"Numbers": state, "Tried": tried, "Left": s.Paper})}
+	if len(numbers) > 1 {
+		req.Grammar = proposeGrammar(numbers, 1, 12, s.Paper)
+	}
+	return req
+}
+
+func valueRequest(state string, s task.Settings) ramify.Request {
+	if s.Brief {
+		return ramify.Request{Messages: prompts.Messages("value-brief", state), Grammar: verdictGrammar, MaxTokens: 8}
+	}
+	return ramify.Request{Messages: prompts.Messages("value", state)}
+}

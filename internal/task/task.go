@@ -1,0 +1,117 @@
+// Package task says what the command needs to know of a kind of problem. Each
+// built-in task has a package below it.
+package task
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/chain"
+	"github.com/ramify/ramify/internal/download"
+	"github.com/ramify/ramify/tot"
+)
+
+// A Task is a kind of problem. Nothing in it but Grade sees an expected answer.
+type Task struct {
+	Name     string
+	Strategy string // the default
+	Paper    string // the strategy of the paper's experiment, if there is one
+
+	// Clean returns a problem in its standard form, or says what is wrong with it.
+	Clean func(input string) (string, error)
+
+	// Check returns its complaint about an answer, if any. Nil means that code
+	// cannot tell a right answer.
+	Check func(problem, answer string) string
+
+	// Prompt serves the chains; role is "io" or "cot". Nil means the built-in prompts.
+	Prompt func(role string, s Settings) chain.Prompt
+
+	// Tree returns the tree search that s names.
+	Tree func(s Settings) ramify.Strategy
+
+	// After, if set, wraps each strategy, to measure its answer.
+	After func(ramify.Strategy, Settings) ramify.Strategy
+
+	// Draw, if set, pictures a node's state or an answer, or returns nothing.
+	Draw func(state string) string
+
+	// Grade scores a run. It gets the data set's expected answer if Gold is set.
+	Grade func(run *ramify.Tree, expected string) Grade
+	Gold  bool
+
+	Data Data
+}
+
+// Data describes the data set of a task's paper.
+type Data struct {
+	Source       download.Source
+	File         string // its name in the cache
+	InputAliases []string
+	Tuple        func(items []json.RawMessage) (input, answer string, err error)
+}
+
+// PaperData is where the data sets of Tree of Thoughts are published, at a fixed commit.
+const PaperData = "https://raw.githubusercontent.com/princeton-nlp/tree-of-thought-llm/ab400345c5ea39d28ea6d7d3be0e417b11113c87/src/tot/data/"
+
+// A Grade is the score of one run.
+type Grade struct {
+	Correct    bool               // the one answer that the run returned
+	AnyCorrect bool               // any of its final candidates
+	Metrics    map[string]float64 // averaged over the runs that have them
+	WentWrong  string             // the step at which a wrong run was lost
+}
+
+// GradeBy fills in Correct and AnyCorrect from a test of answers.
+func GradeBy(run *ramify.Tree, right func(answer string) bool) Grade {
+	g := Grade{Correct: run.Answer != "" && right(run.Answer)}
+	g.AnyCorrect = g.Correct
+	for _, n := range run.Nodes {
+		if !g.AnyCorrect && n.Answer != "" && n.Fate != ramify.Dropped {
+			g.AnyCorrect = right(n.Answer)
+		}
+	}
+	return g
+}
+
+// Settings are the user's choices for a strategy. Zero means the task's default.
+type Settings struct {
+	Strategy    string `json:"strategy"`
+	Paper       bool   `json:"paper,omitempty"`
+	Breadth     int    `json:"breadth,omitempty"`
+	Depth       int    `json:"depth,omitempty"`
+	Samples     int    `json:"samples,omitempty"`
+	MaxSteps    int    `json:"max_steps,omitempty"`
+	NoPrune     bool   `json:"no_prune,omitempty"`
+	NoBacktrack bool   `json:"no_backtrack,omitempty"`
+
+	// Brief asks for few and short replies, one at a time: the model runs on a
+	// CPU, where each token takes time and nothing is gained by overlap.
+	Brief bool `json:"brief,omitempty"`
+}
+
+// Search returns the search that s names, with a task's default depth.
+func (s Settings) Search(depth int) tot.Search {
+	depth = cmp.Or(s.Depth, depth)
+	switch s.Strategy {
+	case "bfs":
+		return tot.BFS{Breadth: s.Breadth, Depth: depth}
+	case "dfs":
+		return tot.DFS{Breadth: s.Breadth, Depth: depth, Visits: s.MaxSteps, NoPrune: s.NoPrune, NoBacktrack: s.NoBacktrack}
+	case "mcts":
+		return tot.MCTS{Depth: depth}
+	}
+	if s.Brief {
+		s.Breadth = cmp.Or(s.Breadth, 1)
+	}
+	return tot.BestFirst{Breadth: s.Breadth, Depth: depth}
+}
+
+// Configure applies to a tree what the paper setting means for every task.
+func Configure[S any](t tot.Tree[S], s Settings) tot.Tree[S] {
+	if s.Paper {
+		t.Checking, t.KeepDuplicates, t.NoRepair = tot.CheckChoice, true, true
+	}
+	return t
+}
