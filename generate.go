@@ -17,8 +17,11 @@ import (
 // replies that did arrive.
 func (n *Node) Generate(ctx context.Context, name string, req Request) (*Response, error) {
 	r := n.run
+	if r.turns.away.Load() {
+		return &Response{}, errOutOfTurn
+	}
 	req.N = max(req.N, 1)
-	req.MaxTokens = cmp.Or(req.MaxTokens, 1024)
+	req.MaxTokens = cmp.Or(max(req.MaxTokens, 0), 1024)
 	req.Task, req.Problem = r.Task, r.Problem
 	q := question{req.Role, req.State}
 	req.Sample = r.asked[q]
@@ -73,8 +76,8 @@ type outcome struct {
 
 // request sends one request, within the budget.
 func (r *run) request(ctx context.Context, key string, req Request, first int) (*Response, error) {
-	if r.turns.away.Load() {
-		return nil, errOutOfTurn
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
 	if first > 0 {
 		key += "+" + strconv.Itoa(first)
@@ -86,25 +89,32 @@ func (r *run) request(ctx context.Context, key string, req Request, first int) (
 		model, price = r.judge, r.JudgePrice
 	}
 
-	// How many replies fit depends on the budget, which a resume may raise.
+	// The input holds the replies wanted; how many fit depends on the budget.
 	in := req
-	in.Messages, in.N = nil, 0
-	for req.N > 1 && r.ledger.refuse(r.ledger.spent, worstCase(&req, price)) != nil {
-		req.N /= 2
+	in.Messages = nil
+	f, err := r.ledger.reserve(ctx, &req, price)
+	if err != nil {
+		return nil, r.drain(ctx, err)
 	}
-	need := worstCase(&req, price)
-	if err := r.ledger.reserve(need, r.turns.yield); err != nil {
-		return nil, err
-	}
+	launched := false
 	e, err := r.step(ctx, key, req.Messages, in, func(ctx context.Context) (any, Usage, error) {
 		return send(ctx, model, &req, price)
+	}, func(kept Entry, err error) {
+		launched = true
+		if err != nil {
+			f.landed <- f.reserved // what a failed request cost is unknown
+			return
+		}
+		f.landed <- kept.Usage.amount()
 	})
+	if launched {
+		r.ledger.settle(f)
+	} else {
+		r.ledger.release(f)
+	}
 	if err != nil {
-		// What a canceled request cost is unknown, so the budget assumes the worst.
-		r.ledger.settle(need, need)
 		return nil, err
 	}
-	r.ledger.settle(need, e.Usage.amount())
 
 	var out outcome
 	if err := json.Unmarshal(e.Output, &out); err != nil {
@@ -114,6 +124,20 @@ func (r *run) request(ctx context.Context, key string, req Request, first int) (
 		return nil, contextFull(out.ContextFull)
 	}
 	return &out.Response, nil
+}
+
+// drain returns the budget's refusal once the calls in flight, which may bring
+// the answer, are handed over. No request overtakes the refused one meanwhile.
+func (r *run) drain(ctx context.Context, refusal error) error {
+	first := r.ledger.closing == nil
+	r.ledger.closing = refusal
+	for ctx.Err() == nil && r.turns.calls > 0 {
+		r.turns.yield()
+	}
+	if first {
+		r.ledger.closing = nil
+	}
+	return cmp.Or(ctx.Err(), refusal)
 }
 
 func send(ctx context.Context, model Model, req *Request, price *Price) (outcome, Usage, error) {

@@ -74,7 +74,7 @@ type Run struct {
 	Answer     string             `json:"answer"`                // or the best attempt, if it is not Answered
 	AnswerNode string             `json:"answer_node,omitempty"` // the ID of that node
 	Verified   bool               `json:"verified"`
-	TimedOut   bool               `json:"timed_out,omitempty"`
+	TimedOut   bool               `json:"timed_out,omitempty"` // the time limit cut a step, even if an answer followed
 	Warnings   []string           `json:"warnings,omitempty"`
 	Metrics    map[string]float64 `json:"metrics,omitempty"`
 	Usage      Usage              `json:"usage"` // of all invocations together

@@ -127,22 +127,20 @@ func (n *Node) Checked() bool { return n.run.Checked }
 // run has a [Check], n becomes Verified or Rejected. The same answer is checked
 // once in a run.
 func (n *Node) Submit(ctx context.Context, answer string) (bool, error) {
-	r := n.run
-	n.Answer = answer
+	if n.run.turns.away.Load() {
+		return false, errOutOfTurn
+	}
+	if n.Answer != "" && n.Fate == Rejected && n.Note == n.run.complaints[n.Answer] {
+		n.Fate, n.Note = "", "" // the complaint was about an earlier answer
+	}
+	n.Answer, n.Verified = answer, false
 	n.Save()
-	if !r.Checked {
+	if !n.run.Checked {
 		return true, nil
 	}
-	complaint, known := r.complaints[answer]
-	if !known {
-		var err error
-		complaint, err = Step(ctx, n, "check", answer, func(ctx context.Context) (string, error) {
-			return r.check(ctx, answer)
-		})
-		if err != nil {
-			return false, err
-		}
-		r.complaints[answer] = complaint
+	complaint, err := n.complaint(ctx, answer)
+	if err != nil {
+		return false, err
 	}
 	if complaint != "" {
 		n.End(Rejected, complaint)
@@ -151,6 +149,30 @@ func (n *Node) Submit(ctx context.Context, answer string) (bool, error) {
 	n.Verified = true
 	n.Save()
 	return true, nil
+}
+
+// complaint returns the check's word on an answer, and asks only for a new one.
+func (n *Node) complaint(ctx context.Context, answer string) (string, error) {
+	r := n.run
+	for r.checking[answer] {
+		r.turns.yield()
+	}
+	if complaint, known := r.complaints[answer]; known {
+		return complaint, nil
+	}
+	name := "check"
+	for i := 2; r.used[n.ID+"/"+name]; i++ {
+		name = "check" + strconv.Itoa(i)
+	}
+	r.checking[answer] = true
+	defer delete(r.checking, answer)
+	complaint, err := Step(ctx, n, name, answer, func(ctx context.Context) (string, error) {
+		return r.check(ctx, answer)
+	})
+	if err == nil {
+		r.complaints[answer] = complaint
+	}
+	return complaint, err
 }
 
 // snapshot returns a copy of n that is no longer part of the run.

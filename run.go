@@ -18,6 +18,7 @@ type run struct {
 	journal        Journal
 	watch          func(Run, []Node)
 	recorded       map[string]Entry // by earlier invocations
+	earlier        *Run             // as they left it; nil in a new run
 	replay         bool
 	replayTimedOut bool
 	began          time.Time
@@ -32,6 +33,7 @@ type run struct {
 	used       map[string]bool   // keys of steps
 	asked      map[question]int  // replies asked for
 	complaints map[string]string // the check's word on each answer
+	checking   map[string]bool   // answers whose check is in flight
 	nodes      []*Node
 	changed    []*Node
 }
@@ -51,7 +53,7 @@ func (r *run) grow(ctx context.Context, s Strategy) (*Result, error) {
 	root := &Node{ID: "0", run: r}
 	r.nodes = []*Node{root}
 	root.Save()
-	if err := r.flush(ctx); err != nil {
+	if err := r.begin(ctx); err != nil {
 		return nil, err
 	}
 
@@ -59,16 +61,31 @@ func (r *run) grow(ctx context.Context, s Strategy) (*Result, error) {
 	err = r.conclude(ctx, answer, err)
 
 	result := &Result{Spent: r.spent}
-	if errors.Is(err, ErrDiverged) {
-		r.changed = nil // keep the nodes that the journal's own calls led to
-	} else {
-		r.changed = r.nodes
-	}
-	if saveErr := r.flush(ctx); saveErr != nil && err == nil {
+	if saveErr := r.end(ctx, err); saveErr != nil && err == nil {
 		r.Status, r.Reason, err = Failed, saveErr.Error(), saveErr
 	}
 	result.Run, result.Nodes = r.record(), snapshots(r.nodes)
 	return result, err
+}
+
+// begin saves the run as running. A resumed one keeps its nodes for now.
+func (r *run) begin(ctx context.Context) error {
+	if r.earlier == nil {
+		return r.flush(ctx)
+	}
+	return r.journal.Save(context.WithoutCancel(ctx), r.record(), nil)
+}
+
+// end saves the whole tree. A resume that diverged leaves the run as it stood,
+// but for what it spent.
+func (r *run) end(ctx context.Context, err error) error {
+	if r.earlier != nil && errors.Is(err, ErrDiverged) {
+		record := *r.earlier
+		record.Usage = r.Usage
+		return r.journal.Save(context.WithoutCancel(ctx), record, nil)
+	}
+	r.changed = r.nodes
+	return r.flush(ctx)
 }
 
 // conclude records how the strategy ended, and returns the error of the run.
@@ -93,7 +110,7 @@ func (r *run) conclude(ctx context.Context, answer *Node, err error) error {
 	r.Reason = err.Error()
 	switch {
 	case errors.Is(err, ErrUnsolved), errors.Is(err, ErrBudget):
-		r.Status, r.TimedOut = Unsolved, errors.Is(err, r.timeUp)
+		r.Status = Unsolved
 		return nil
 	case ctx.Err() != nil:
 		r.Status, r.Reason = Interrupted, "stopped before its end"

@@ -74,7 +74,11 @@ func (rn *Runner) Run(ctx context.Context, s Strategy, job Job) (*Result, error)
 
 // Resume goes on with a run of the journal, given the strategy and the check
 // that it began with. Whatever is recorded is not asked or called again. The
-// Runner's budget covers the whole run, so raise it to continue a spent one.
+// Runner's budget covers the whole run, so raise it to continue a spent one;
+// only requests that an interruption or a failure cut off are not held against it.
+//
+// A step that has another input than the recorded one is an error wrapping
+// [ErrDiverged], and the journal keeps the run's earlier status and answer.
 func (rn *Runner) Resume(ctx context.Context, s Strategy, id string, check Check) (*Result, error) {
 	r, err := rn.reopen(ctx, id, check)
 	if err != nil {
@@ -112,6 +116,7 @@ func (rn *Runner) newRun(record Run, check Check) *run {
 		used:       map[string]bool{},
 		asked:      map[question]int{},
 		complaints: map[string]string{},
+		checking:   map[string]bool{},
 	}
 }
 
@@ -153,6 +158,7 @@ func (rn *Runner) reopen(ctx context.Context, id string, check Check) (*run, err
 	if usage.Samples > r.Usage.Samples { // the process died before it saved the total
 		r.Usage = usage
 	}
+	r.earlier = &tree.Run
 	return r, nil
 }
 

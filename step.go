@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -26,7 +27,7 @@ func Step[T any](ctx context.Context, n *Node, name string, in any, f func(conte
 	e, err := n.run.step(ctx, n.ID+"/"+name, nil, in, func(ctx context.Context) (any, Usage, error) {
 		out, err := f(ctx)
 		return out, Usage{}, err
-	})
+	}, func(Entry, error) {})
 	if err == nil {
 		err = json.Unmarshal(e.Output, &result)
 	}
@@ -38,7 +39,10 @@ type call func(context.Context) (any, Usage, error)
 
 // step is the one door to the journal. It ends the caller's turn whether or
 // not the result is recorded, so that a replay takes turns as the run did.
-func (r *run) step(ctx context.Context, key string, messages []Message, in any, f call) (Entry, error) {
+//
+// Unless the step fails before that, ended is told of the result as soon as
+// there is one, outside of any turn.
+func (r *run) step(ctx context.Context, key string, messages []Message, in any, f call, ended func(Entry, error)) (Entry, error) {
 	if r.turns.away.Load() {
 		return Entry{}, errOutOfTurn
 	}
@@ -57,19 +61,22 @@ func (r *run) step(ctx context.Context, key string, messages []Message, in any, 
 	kept, recorded := r.recorded[key]
 	switch {
 	case recorded:
-		r.turns.aside(func() {})
+		r.turns.aside(func() { ended(kept, nil) })
 	case r.replay:
-		// The run may have canceled this call, so fail only when its turn comes.
-		r.turns.aside(func() {})
 		err = fmt.Errorf("step %s is not recorded: %w", key, ErrDiverged)
 		if r.replayTimedOut {
 			err = r.timeUp
 		}
+		// The run may have canceled this call, so fail only when its turn comes.
+		r.turns.aside(func() { ended(kept, err) })
 	default:
 		if err := r.flush(ctx); err != nil {
 			return Entry{}, err
 		}
-		r.turns.aside(func() { kept, err = r.perform(ctx, &e, f) })
+		r.turns.aside(func() {
+			kept, err = r.perform(ctx, &e, f)
+			ended(kept, err)
+		})
 		r.spend(e.Usage)
 	}
 
@@ -77,6 +84,7 @@ func (r *run) step(ctx context.Context, key string, messages []Message, in any, 
 	case ctx.Err() != nil:
 		return Entry{}, ctx.Err()
 	case err != nil:
+		r.TimedOut = r.TimedOut || errors.Is(err, r.timeUp)
 		return Entry{}, err
 	case kept.Digest != e.Digest:
 		return Entry{}, fmt.Errorf("step %s has another input than the recorded one: %w", key, ErrDiverged)
@@ -120,5 +128,5 @@ func newEntry(key string, messages []Message, in any) (Entry, error) {
 	for _, m := range messages {
 		fmt.Fprintf(h, "\n%s %d %s", m.Role, len(m.Content), m.Content)
 	}
-	return Entry{Key: key, Digest: hex.EncodeToString(h.Sum(nil)[:16]), Messages: messages, Input: input}, nil
+	return Entry{Key: key, Digest: hex.EncodeToString(h.Sum(nil)[:16]), Messages: slices.Clone(messages), Input: input}, nil
 }

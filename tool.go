@@ -52,7 +52,11 @@ type toolOutcome struct {
 // Use calls a tool as the action of n, and makes what it returns the
 // observation of n. If the tool fails, panics or outlasts the timeout, the
 // observation says so and ok is false; err is for failures of the run.
+// A timeout of 0 means none.
 func (n *Node) Use(ctx context.Context, tool Tool, call ToolCall, timeout time.Duration) (result ToolResult, ok bool, err error) {
+	if n.run.turns.away.Load() {
+		return ToolResult{}, false, errOutOfTurn
+	}
 	spec := tool.Spec()
 	n.Action = &Action{Tool: spec.Name, Input: call.Input}
 	n.Save()
@@ -83,8 +87,11 @@ func (n *Node) Use(ctx context.Context, tool Tool, call ToolCall, timeout time.D
 
 // callWithin leaves behind a tool that ignores its context.
 func callWithin(ctx context.Context, tool Tool, call ToolCall, timeout time.Duration) (ToolResult, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the tool gave no result within %v", timeout))
-	defer cancel()
+	if timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the tool gave no result within %v", timeout))
+		defer cancel()
+	}
 	var result ToolResult
 	done := make(chan error, 1)
 	go func() {

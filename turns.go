@@ -50,15 +50,11 @@ func (t *turns) aside(f func()) {
 	f()
 }
 
-// yield lets the calls in flight end, and reports whether there were any.
-func (t *turns) yield() bool {
-	if t.calls == 0 {
-		return false
-	}
+// yield returns when everyone who is queued has had a turn.
+func (t *turns) yield() {
 	place := t.join()
 	t.pass()
 	t.wait(place)
-	return true
 }
 
 // Each calls f for i from 0 to count-1, so that their calls to models and
@@ -68,15 +64,14 @@ func (t *turns) yield() bool {
 // when all have ended. A reply that arrives after it counts as spent, but is
 // not handed over.
 func (n *Node) Each(ctx context.Context, count int, f func(ctx context.Context, i int) error) error {
-	switch count {
-	case 0:
-		return nil
-	case 1:
-		return f(ctx, 0)
-	}
 	t := &n.run.turns
-	if t.away.Load() {
+	switch {
+	case t.away.Load():
 		return errOutOfTurn
+	case count <= 0:
+		return nil
+	case count == 1:
+		return f(ctx, 0)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

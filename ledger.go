@@ -1,0 +1,113 @@
+package ramify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+)
+
+// An amount is usage in the units of a Budget.
+type amount struct {
+	requests, tokens int
+	cost             float64
+}
+
+func (u Usage) amount() amount { return amount{u.Requests, u.Tokens(), u.dollars()} }
+
+func (a amount) plus(b amount) amount {
+	return amount{a.requests + b.requests, a.tokens + b.tokens, a.cost + b.cost}
+}
+
+// Tokens that a chat template may add to a prompt, and to each message.
+const promptOverhead, messageOverhead = 64, 8
+
+// worstCase returns the most that req could use. No tokenizer is at hand, so
+// it relies on a token being at least one byte.
+func worstCase(req *Request, price *Price) amount {
+	input := promptOverhead
+	for _, m := range req.Messages {
+		input += len(m.Content) + messageOverhead
+	}
+	output := req.N * req.MaxTokens
+	return Usage{Requests: 1, InputTokens: input, OutputTokens: output, Cost: price.of(input, output)}.amount()
+}
+
+// A ledger holds a run to its budget.
+type ledger struct {
+	budget  Budget
+	spent   amount
+	flights []*flight // not yet settled, in launch order
+	closing error     // the refusal for which the calls in flight are being drained
+}
+
+// A flight is a request for which budget is set aside.
+type flight struct {
+	ctx      context.Context
+	reserved amount
+	landed   chan amount // receives what the request used, as soon as it ends
+}
+
+// refuse says why the budget does not cover need, or returns nil.
+func (l *ledger) refuse(need amount) error {
+	used := l.spent
+	for _, f := range l.flights {
+		used = used.plus(f.reserved)
+	}
+	b, total := l.budget, used.plus(need)
+	switch limit := cmp.Or(b.Requests, 1000); {
+	case total.requests > limit:
+		return fmt.Errorf("%w: %d of %d requests are used", ErrBudget, used.requests, limit)
+	case b.Tokens > 0 && total.tokens > b.Tokens:
+		return fmt.Errorf("%w: %d of %d tokens are used, and the next request could take %d", ErrBudget, used.tokens, b.Tokens, need.tokens)
+	case b.Cost > 0 && total.cost > b.Cost:
+		return fmt.Errorf("%w: $%.4f of a cost of $%.4g is used, and the next request could take $%.4f", ErrBudget, used.cost, b.Cost, need.cost)
+	}
+	return nil
+}
+
+// reserve sets aside the most that req could use. To make room it waits for
+// the requests in flight, and then lowers req.N. It keeps the turn meanwhile:
+// the order of turns must not depend on the budget, which a resume may raise.
+func (l *ledger) reserve(ctx context.Context, req *Request, price *Price) (*flight, error) {
+	if l.closing != nil {
+		return nil, l.closing
+	}
+	for {
+		need := worstCase(req, price)
+		switch err := l.refuse(need); {
+		case err == nil:
+			f := &flight{ctx: ctx, reserved: need, landed: make(chan amount, 1)}
+			l.flights = append(l.flights, f)
+			return f, nil
+		case len(l.flights) > 0:
+			l.settle(l.flights[0])
+		case req.N > 1:
+			req.N /= 2
+		default:
+			return nil, err
+		}
+	}
+}
+
+// settle replaces a reservation with what was really used, waiting for the
+// request if need be. Whether a canceled one got its reply is a matter of
+// timing, so the budget assumes the worst.
+func (l *ledger) settle(f *flight) {
+	switch {
+	case !l.release(f):
+	case f.ctx.Err() != nil:
+		l.spent = l.spent.plus(f.reserved)
+	default:
+		l.spent = l.spent.plus(<-f.landed)
+	}
+}
+
+// release gives up a reservation, and reports whether it still stood.
+func (l *ledger) release(f *flight) bool {
+	i := slices.Index(l.flights, f)
+	if i >= 0 {
+		l.flights = slices.Delete(l.flights, i, i+1)
+	}
+	return i >= 0
+}

@@ -1,0 +1,149 @@
+package ramify_test
+
+import (
+	"context"
+	"flag"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/ramify/ramify"
+)
+
+// A trial is a random search under a random budget.
+type trial struct {
+	bush   bush
+	most   int
+	budget ramify.Budget
+}
+
+// forAll checks a property on a fake clock, with a fixed seed unless
+// -rapid.seed gives another.
+func forAll(t *testing.T, property func(*rapid.T, trial)) {
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		if err := seed.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		number := func(name string, lo, hi int) int { return rapid.IntRange(lo, hi).Draw(t, name) }
+		tr := trial{
+			bush: bush{width: 4 - number("width", 0, 2), depth: 3 - number("depth", 0, 1), samples: number("samples", 1, 5), stopAfter: number("stop", 0, 6)},
+			most: number("most", 0, 2),
+		}
+		switch size := number("size", 1, 40); number("unit", 0, 2) {
+		case 0:
+			tr.budget.Requests = size
+		case 1:
+			tr.budget.Tokens = 250 * size
+		case 2:
+			tr.budget.Cost = float64(size) / 2
+		}
+		rapid.SyncTest(t, func(t *rapid.T) { property(t, tr) })
+	})
+}
+
+// runner charges a fifth of a cent for each token.
+func (tr trial) runner(t *rapid.T) (*ramify.Runner, *server) {
+	s := &server{most: tr.most, delay: jitter(rapid.Uint64().Draw(t, "timing"))}
+	return &ramify.Runner{Model: s, Journal: &ramify.MemoryJournal{}, Budget: tr.budget, Price: &ramify.Price{Input: 2000, Output: 2000}}, s
+}
+
+func ended(t *rapid.T) func(*ramify.Result, error) *ramify.Result {
+	return func(res *ramify.Result, err error) *ramify.Result {
+		if err != nil {
+			t.Fatal(err)
+		}
+		return res
+	}
+}
+
+func withinBudget(t *rapid.T, s *server, b ramify.Budget) {
+	if b.Requests > 0 && s.sent > b.Requests || b.Tokens > 0 && s.tokens > b.Tokens || b.Cost > 0 && float64(s.tokens)/500 > b.Cost {
+		t.Fatalf("the server saw %d requests and %d tokens under %+v", s.sent, s.tokens, b)
+	}
+}
+
+func paidOnce(t *rapid.T, s *server) {
+	seeds := map[int64]bool{}
+	for _, req := range s.served {
+		if seeds[req.Seed] {
+			t.Fatalf("paid twice for %+v", req)
+		}
+		seeds[req.Seed] = true
+	}
+}
+
+func replaysExactly(t *rapid.T, rn *ramify.Runner, s ramify.Strategy, want *ramify.Result) {
+	got := ended(t)((&ramify.Runner{Journal: rn.Journal}).Replay(t.Context(), s, job.ID))
+	if diff := differences(want.Tree, got.Tree); diff != "" || got.Spent.Requests != 0 {
+		t.Fatalf("the replay spent %+v and differs:\n%s", got.Spent, diff)
+	}
+}
+
+func TestBudgetHoldsAndTimingDecidesNothing(t *testing.T) {
+	forAll(t, func(t *rapid.T, tr trial) {
+		var trees [2]ramify.Tree
+		for i := range trees {
+			rn, s := tr.runner(t)
+			res := ended(t)(rn.Run(t.Context(), tr.bush, job))
+			withinBudget(t, s, tr.budget)
+			if res.Spent.Requests != s.sent || res.Spent.Tokens() != s.tokens {
+				t.Fatalf("reported %+v, but the server saw %d requests and %d tokens", res.Spent, s.sent, s.tokens)
+			}
+			trees[i] = res.Tree
+		}
+		if diff := differences(trees[0], trees[1]); diff != "" {
+			t.Fatal(diff)
+		}
+	})
+}
+
+func TestReplayIsExact(t *testing.T) {
+	forAll(t, func(t *rapid.T, tr trial) {
+		tr.budget.Time = time.Duration(rapid.IntRange(0, 8).Draw(t, "limit")) * 400 * time.Millisecond
+		rn, _ := tr.runner(t)
+		res := ended(t)(rn.Run(t.Context(), tr.bush, job))
+		if tr.budget.Time > 0 && res.Elapsed > tr.budget.Time {
+			t.Fatalf("took %v of %v", res.Elapsed, tr.budget.Time)
+		}
+		replaysExactly(t, rn, tr.bush, res)
+	})
+}
+
+func TestResumeUnderALargerBudget(t *testing.T) {
+	forAll(t, func(t *rapid.T, tr trial) {
+		tr.bush.stopAfter = 0
+		rn, s := tr.runner(t)
+		ended(t)(rn.Run(t.Context(), tr.bush, job))
+		for range 3 {
+			rn.Budget.Requests *= 2
+			rn.Budget.Tokens += rn.Budget.Tokens / 3
+			rn.Budget.Cost *= 1.5
+			res := ended(t)(rn.Resume(t.Context(), tr.bush, job.ID, nil))
+			withinBudget(t, s, rn.Budget)
+			paidOnce(t, s)
+			replaysExactly(t, rn, tr.bush, res)
+		}
+	})
+}
+
+func TestResumeEndsAsAnUnbrokenRun(t *testing.T) {
+	forAll(t, func(t *rapid.T, tr trial) {
+		whole, _ := tr.runner(t)
+		want := ended(t)(whole.Run(t.Context(), tr.bush, job))
+
+		rn, s := tr.runner(t)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Duration(rapid.IntRange(1, 8).Draw(t, "cancel"))*300*time.Millisecond)
+		defer cancel()
+		if res, err := rn.Run(ctx, tr.bush, job); err != nil && res.Status != ramify.Interrupted {
+			t.Fatal(err)
+		}
+		got := ended(t)(rn.Resume(t.Context(), tr.bush, job.ID, nil))
+		paidOnce(t, s)
+		if diff := differences(want.Tree, got.Tree); diff != "" {
+			t.Fatal(diff)
+		}
+	})
+}
