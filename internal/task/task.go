@@ -37,9 +37,11 @@ type Task struct {
 	// Draw, if set, pictures a node's state or an answer, or returns nothing.
 	Draw func(state string) string
 
-	// Grade scores a run. It gets the data set's expected answer if Gold is set.
+	// Grade scores a run against the data set's expected answer.
 	Grade func(run *ramify.Tree, expected string) Grade
-	Gold  bool
+
+	// Gold says what is wrong with an expected answer. Nil means that Grade needs none.
+	Gold func(expected string) error
 
 	Data Data
 }

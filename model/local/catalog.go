@@ -16,7 +16,7 @@ var catalog = []entry{
 		choice: "Q4_K_M", sha256: "3605803b982cb64aead44f6c1b2ae36e3acdb41d8e46c8a94c6533bc4c67e597",
 	},
 	{repo: "ibm-granite/granite-3.3-2b-instruct", revision: "707f574c62054322f6b5b04b6d075f0a8f05e0f0"},
-	{repo: "HuggingFaceTB/SmolLM2-1.7B-Instruct", revision: "31b70e2e869a7173562077fd711b654946d38674", fitSlow: true},
+	{repo: "HuggingFaceTB/SmolLM2-1.7B-Instruct", revision: "31b70e2e869a7173562077fd711b654946d38674"},
 	{repo: "HuggingFaceTB/SmolLM2-360M-Instruct", revision: "a10cc1512eabd3dde888204e902eca88bddb4951", fitSlow: true},
 	{repo: "HuggingFaceTB/SmolLM2-135M-Instruct", revision: "12fd25f77366fa6b3b4b768ec3050bf629380bac", fitSlow: true},
 }

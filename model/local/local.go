@@ -67,16 +67,13 @@ func (o Options) withDefaults() (Options, error) {
 	if o.Notify == nil {
 		o.Notify = func(string) {}
 	}
-	dir := cmp.Or(o.CacheDir, os.Getenv("RAMIFY_CACHE_DIR"))
-	if dir == "" {
-		base, err := os.UserCacheDir()
-		if err != nil {
-			return o, invalidf("no folder for the local model: %w; set RAMIFY_CACHE_DIR", err)
-		}
-		dir = filepath.Join(base, "ramify")
-	}
 	var err error
-	o.CacheDir, err = filepath.Abs(dir)
+	if o.CacheDir == "" {
+		if o.CacheDir, err = download.CacheDir(); err != nil {
+			return o, invalidf("%w", err)
+		}
+	}
+	o.CacheDir, err = filepath.Abs(o.CacheDir)
 	return o, err
 }
 

@@ -1,6 +1,7 @@
 package game24
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ramify/ramify"
@@ -61,26 +62,28 @@ func readSteps(h hand, text string) []string {
 // BriefSteps returns how many steps a brief reply proposes for so many numbers.
 func BriefSteps(numbers int) int {
 	if numbers == 2 {
-		return 1
+		return 2
 	}
 	return 4
 }
 
 func proposeRequest(numbers, tried []string, s task.Settings) ramify.Request {
-	state := strings.Join(numbers, " ")
 	if s.Brief && !s.Paper {
-		name, steps := "propose-brief", BriefSteps(len(numbers))
+		// A small model copies the order, and the larger number first keeps results positive.
+		falling := slices.Clone(numbers)
+		slices.Reverse(falling)
+		name, steps, temperature := "propose-brief", BriefSteps(len(numbers)), 1.0
 		if len(numbers) == 2 {
-			name = "last-brief"
+			name, temperature = "last-brief", 0.3
 		}
 		return ramify.Request{
-			Messages:    prompts.Messages(name, state),
+			Messages:    prompts.Messages(name, strings.Join(falling, " ")),
 			Grammar:     proposeGrammar(numbers, steps, steps, false),
-			Temperature: new(1.0),
+			Temperature: &temperature,
 			MaxTokens:   32 * steps,
 		}
 	}
-	req := ramify.Request{Messages: prompts.Messages("propose", map[string]any{"Numbers": state, "Tried": tried, "Left": s.Paper})}
+	req := ramify.Request{Messages: prompts.Messages("propose", map[string]any{"Numbers": strings.Join(numbers, " "), "Tried": tried, "Left": s.Paper})}
 	if len(numbers) > 1 {
 		req.Grammar = proposeGrammar(numbers, 1, 12, s.Paper)
 	}

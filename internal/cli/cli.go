@@ -1,0 +1,134 @@
+// Package cli is the ramify command.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/screen"
+	"github.com/ramify/ramify/internal/spec"
+)
+
+// Exit statuses.
+const (
+	exitUnsolved    = 1
+	exitInvalid     = 2
+	exitFailed      = 3
+	exitInterrupted = 130
+)
+
+// An app is one invocation of the command.
+type app struct {
+	screen *screen.Screen
+	json   bool
+	quiet  bool
+	store  string
+
+	started bool // the flags and arguments were accepted
+	exit    int  // for a command that has reported its own outcome
+}
+
+// Main runs the command and returns its exit status.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+
+	a := &app{screen: screen.New(os.Stderr)}
+	root := a.command()
+	root.SetArgs(append([]string{}, args...))
+	cmd, err := root.ExecuteContextC(ctx)
+	a.screen.Clear()
+	if err == nil {
+		return a.exit
+	}
+
+	status, exit := "failed", exitFailed
+	switch {
+	case !a.started: // parsing stopped at the fault, perhaps before --json
+		a.json = slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
+		status, exit = "invalid", exitInvalid
+		err = fmt.Errorf("%s; see %s --help", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath())
+	case ctx.Err() != nil:
+		status, exit, err = "interrupted", exitInterrupted, errors.New("interrupted")
+	case errors.Is(err, spec.ErrInvalid):
+		status, exit = "invalid", exitInvalid
+	}
+	reason := explain(err)
+	a.screen.Line("ramify: " + reason)
+	if a.json {
+		_ = a.print(map[string]string{"status": status, "reason": reason}, "")
+	}
+	return exit
+}
+
+func (a *app) command() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "ramify",
+		Short: "Make a language model solve problems that one reply gets wrong",
+		Long: `ramify searches a tree of a model's thoughts (Tree of Thoughts), or lets the
+model think and use tools (ReAct). Every run is kept, to be read and resumed.
+With no --model it downloads a small one and runs it on this machine.`,
+		Example: `  ramify solve --task game24 2 3 4 6
+  ramify solve --tool docs:./handbook "Who approves a refund over 500 euros?"
+  ramify show last`,
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.store, "store", "", "SQLite `file` that keeps the runs (default: $RAMIFY_STORE, or one in your data folder)")
+	flags.BoolVar(&a.json, "json", false, "print one JSON value, whatever the outcome")
+	flags.BoolVarP(&a.quiet, "quiet", "q", false, "show no progress")
+	root.AddCommand(a.solveCommand(), a.evalCommand(), a.runsCommand(), a.showCommand(), a.resumeCommand(), a.replayCommand(), a.doctorCommand())
+	return root
+}
+
+// print writes a command's result to standard output, in the form asked for.
+func (a *app) print(value any, text string) error {
+	if !a.json {
+		_, err := fmt.Fprint(os.Stdout, text)
+		return err
+	}
+	out := json.NewEncoder(os.Stdout)
+	out.SetEscapeHTML(false)
+	out.SetIndent("", "  ")
+	return out.Encode(value)
+}
+
+// builder returns a builder that reports to the screen.
+func (a *app) builder(ctx context.Context, journal ramify.Journal, parallel int) *spec.Builder {
+	return &spec.Builder{
+		Journal:  journal,
+		Parallel: parallel,
+		Notify:   a.screen.Line,
+		Progress: a.transfer,
+		Confirm: func(what string, bytes int64) bool {
+			return a.screen.Confirm(ctx, fmt.Sprintf("Download %s (%s)?", what, megabytes(bytes)))
+		},
+	}
+}
+
+func (a *app) transfer(what string, done, total int64) {
+	if !a.quiet {
+		a.screen.Meter(what, done, total, megabytes(done)+" of "+megabytes(cmp.Or(total, done)))
+	}
+}
+
+func megabytes(n int64) string {
+	if n >= 1e9 {
+		return fmt.Sprintf("%.2f GB", float64(n)/1e9)
+	}
+	return fmt.Sprintf("%.0f MB", float64(n)/1e6)
+}

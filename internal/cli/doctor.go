@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ramify/ramify/internal/screen"
+	"github.com/ramify/ramify/internal/spec"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	var s spec.Spec
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the model, runtime, store and tools, and say how to mend each",
+		Long: `Check what a run would need. Nothing is downloaded, and no model is asked to write.
+The exit status is 3 if a run would fail.`,
+		Example: "  ramify doctor\n  ramify doctor --model openai:gpt-4.1-mini --tool docs:./handbook",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context(), s) },
+	}
+	cmd.Flags().StringVar(&s.Model, "model", "", modelHelp)
+	cmd.Flags().StringVar(&s.Task, "task", "", "`name` of the task")
+	registerSources(cmd.Flags(), &s)
+	return cmd
+}
+
+func (a *app) doctor(ctx context.Context, s spec.Spec) error {
+	s, err := resolve(s)
+	if err != nil {
+		return err
+	}
+	type check struct {
+		spec.Finding
+		OK      bool   `json:"ok"`
+		Problem string `json:"problem,omitempty"`
+	}
+	var checks []check
+	var text strings.Builder
+	for _, f := range append(spec.Inspect(ctx, s), a.inspectStore(ctx)) {
+		c, mark, more := check{Finding: f, OK: f.Err == nil}, "ok", f.Notes
+		if !c.OK {
+			c.Problem, mark, a.exit = explain(f.Err), "FAIL", exitFailed
+			more = append([]string{c.Problem}, more...)
+		}
+		checks = append(checks, c)
+		lines := strings.TrimSpace(strings.Join(append([]string{f.Detail}, more...), "\n"))
+		fmt.Fprintf(&text, "%-4s  %-7s  %s\n", mark, f.Name, strings.ReplaceAll(lines, "\n", "\n"+strings.Repeat(" ", 15)))
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return a.print(map[string]any{"ok": a.exit == 0, "checks": checks}, screen.Safe(text.String()))
+}
+
+func (a *app) inspectStore(ctx context.Context) spec.Finding {
+	f := spec.Finding{Name: "store"}
+	f.Detail, _ = a.storePath() // opening reports its error
+	store, err := a.openStore(ctx)
+	if f.Err = err; err != nil {
+		return f
+	}
+	store.Close()
+	// SQLite opens a file that it cannot write without complaint.
+	file, err := os.OpenFile(f.Detail, os.O_WRONLY, 0)
+	if err != nil {
+		f.Err = storeError(err)
+		return f
+	}
+	file.Close()
+	return f
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"errors"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/spec"
+)
+
+const modelHelp = "`spec`: local, local:REPO_OR_FILE, openai:NAME, recorded:FILE or random (default: $RAMIFY_MODEL, or local)"
+
+// runFlags are the flags that solve and eval share.
+type runFlags struct {
+	spec     spec.Spec
+	parallel int
+}
+
+func (r *runFlags) register(f *pflag.FlagSet) {
+	s := &r.spec
+	f.SortFlags = false
+	f.StringVar(&s.Task, "task", "", "kind of problem, by `name`: "+strings.Join(spec.TaskNames(), ", ")+" (default: its own words are the task)")
+	f.BoolVar(&s.Paper, "paper", false, "follow the paper's procedure, without ramify's improvements")
+	registerSources(f, s)
+	f.StringVar(&s.Reasoning, "reasoning", "", "`level` of effort, for a model that reasons")
+	f.Var(positive(&s.Breadth), "breadth", "states kept of a level (bfs), children visited (dfs), or states expanded at once (best-first)")
+	f.Var(positive(&s.Depth), "depth", "most steps from the root")
+	f.Var(positive(&s.Samples), "samples", "replies to sample, where a strategy takes several")
+	f.Var(positive(&s.MaxSteps), "max-steps", "most steps of an agent, or states that dfs visits")
+	f.BoolVar(&s.NoPrune, "no-prune", false, "dfs: go on below states judged impossible")
+	f.BoolVar(&s.NoBacktrack, "no-backtrack", false, "dfs: stop at the first dead end")
+	f.Int64Var(&s.Seed, "seed", 0, "another seed gives other samples")
+	registerBudget(f, &s.Budget, &r.parallel)
+	f.Var(parsed{"IN,OUT", func(text string) error {
+		in, out, _ := strings.Cut(text, ",")
+		s.Price = &ramify.Price{}
+		if dollars(in, &s.Price.Input) && dollars(out, &s.Price.Output) {
+			return nil
+		}
+		return errors.New("give two amounts, such as 0.40,1.60")
+	}}, "price", "dollars for a million input and output tokens")
+}
+
+func registerSources(f *pflag.FlagSet, s *spec.Spec) {
+	f.StringVar(&s.JudgeModel, "judge-model", "", "another model's `spec`, for values, votes and scores")
+	f.StringArrayVar(&s.Tools, "tool", nil, "`spec` of a tool: docs:PATH or calculator; may be repeated")
+}
+
+func registerBudget(f *pflag.FlagSet, b *ramify.Budget, parallel *int) {
+	f.Var(positive(&b.Requests), "max-requests", "most requests of a run")
+	f.Var(positive(&b.Tokens), "max-tokens", "most tokens of a run, input and output together")
+	f.Var(parsed{"USD", func(text string) error {
+		if dollars(text, &b.Cost) && b.Cost > 0 {
+			return nil
+		}
+		return errors.New("give an amount above 0, such as 0.50")
+	}}, "max-cost", "most dollars of a run")
+	f.Var(parsed{"duration", func(text string) (err error) {
+		if b.Time, err = time.ParseDuration(text); err != nil || b.Time <= 0 {
+			return errors.New("give a time with its unit, such as 90s or 5m")
+		}
+		return nil
+	}}, "timeout", "most time of a run, once its model is ready")
+	f.Var(positive(parallel), "parallel", "most requests in flight (default "+strconv.Itoa(spec.DefaultParallel)+"; 1 for a local model on a CPU)")
+}
+
+// resolve completes a spec from the environment, and checks it.
+func resolve(s spec.Spec) (spec.Spec, error) {
+	if s.Model == "" {
+		s.Model = os.Getenv("RAMIFY_MODEL")
+	}
+	var err error
+	if s.Dir, err = os.Getwd(); err != nil {
+		return s, err
+	}
+	return s, s.Resolve()
+}
+
+// parsed is a flag that checks its own value, and has no default to show.
+type parsed struct {
+	kind string
+	set  func(string) error
+}
+
+func (p parsed) Type() string          { return p.kind }
+func (p parsed) Set(text string) error { return p.set(text) }
+func (parsed) String() string          { return "" }
+
+func positive(n *int) parsed {
+	return parsed{"N", func(text string) (err error) {
+		if *n, err = strconv.Atoi(text); err != nil || *n < 1 || *n > math.MaxInt32 {
+			return errors.New("give a whole number of 1 or more")
+		}
+		return nil
+	}}
+}
+
+func dollars(text string, amount *float64) bool {
+	var err error
+	*amount, err = strconv.ParseFloat(strings.TrimPrefix(strings.TrimSpace(text), "$"), 64)
+	return err == nil && *amount >= 0 && !math.IsInf(*amount, 0)
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/view"
+)
+
+// A progress follows a run, to show its most promising path.
+type progress struct {
+	mu      sync.Mutex
+	run     ramify.Run
+	seen    time.Time // when run was current
+	nodes   map[string]*followed
+	tip     *followed
+	printed bool
+}
+
+type followed struct {
+	ramify.Node
+	parent  *followed
+	depth   int
+	printed int // lines of it that a pipe has had
+}
+
+// watch returns a Runner's Watch, which keeps the screen up to date.
+func (a *app) watch() func(ramify.Run, []ramify.Node) {
+	if a.quiet {
+		return nil
+	}
+	p := &progress{nodes: map[string]*followed{}}
+	return func(run ramify.Run, changed []ramify.Node) {
+		p.update(run, changed)
+		for _, line := range p.news(a.screen.Live()) {
+			a.screen.Line(line)
+		}
+		a.screen.Show(p.block)
+	}
+}
+
+// update moves the tip to the best of the nodes that the run has just touched.
+func (p *progress) update(run ramify.Run, changed []ramify.Node) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.run, p.seen = run, time.Now()
+	var best *followed
+	for _, n := range changed {
+		f := p.nodes[n.ID]
+		if f == nil {
+			f = &followed{parent: p.nodes[n.Parent], depth: strings.Count(n.ID, ".")}
+			p.nodes[n.ID] = f
+		}
+		f.Node = n
+		if n.Fate == "" && (best == nil || cmp.Or(cmp.Compare(f.worth(), best.worth()), cmp.Compare(f.depth, best.depth)) > 0) {
+			best = f
+		}
+	}
+	if run.Status != ramify.Running {
+		best = p.nodes[run.AnswerNode]
+	}
+	p.tip = cmp.Or(best, p.tip)
+}
+
+func (f *followed) worth() float64 {
+	for ; f != nil; f = f.parent {
+		if f.Value != nil {
+			return *f.Value
+		}
+	}
+	return 0
+}
+
+func (p *progress) path() []*followed {
+	var path []*followed
+	for f := p.tip; f != nil && f.parent != nil; f = f.parent {
+		path = append(path, f)
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// news returns the lines to print for good. A pipe gets each step of the best
+// path once; a terminal gets the path that the run ends with.
+func (p *progress) news(live bool) []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if live && p.run.Status == ramify.Running {
+		return nil
+	}
+	var lines []string
+	for _, f := range p.path() {
+		step := view.Step(f.Node)
+		for _, line := range step[min(f.printed, len(step)):] {
+			lines = append(lines, fmt.Sprintf("  %s  %s", f.ID, view.Brief(line, 160)))
+		}
+		f.printed = len(step)
+	}
+	if len(lines) > 0 && !p.printed {
+		p.printed = true
+		lines = slices.Insert(lines, 0, view.Title(p.run))
+	}
+	return lines
+}
+
+// block returns what a terminal shows while the run goes on.
+func (p *progress) block() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.run.Status != ramify.Running {
+		return nil
+	}
+	lines := []string{view.Title(p.run)}
+	for _, f := range p.path() {
+		for _, line := range view.Step(f.Node) {
+			lines = append(lines, "  "+view.Brief(line, 200))
+		}
+	}
+	if p.tip != nil {
+		if picture := view.Picture(p.run, p.tip.State); picture != p.tip.State {
+			lines = append(lines, strings.Split(picture, "\n")...)
+		}
+	}
+	elapsed := p.run.Elapsed + time.Since(p.seen)
+	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")[elapsed/(100*time.Millisecond)%10]
+	return append(lines, fmt.Sprintf("%c %s, %s", spinner, view.Count(len(p.nodes)-1, "thought"), view.Spend(p.run.Usage, elapsed)))
+}

@@ -1,0 +1,97 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/ramify/ramify/internal/dataset"
+	"github.com/ramify/ramify/internal/download"
+	"github.com/ramify/ramify/internal/spec"
+	"github.com/ramify/ramify/internal/task"
+)
+
+// Fetch returns the path of a task's own data set, after downloading it into
+// the cache and checking its digest if it is not there yet. RAMIFY_DATA_URL
+// names a mirror of the folder in which the data sets are published.
+func Fetch(ctx context.Context, t *task.Task) (string, error) {
+	source := t.Data.Source
+	if source.URL == "" {
+		return "", spec.Invalid("there is no data set: name a file with --data, or give a --task that has its own")
+	}
+	if mirror := os.Getenv("RAMIFY_DATA_URL"); mirror != "" {
+		source.URL = strings.TrimRight(mirror, "/") + "/" + strings.TrimPrefix(source.URL, task.PaperData)
+	}
+	dir, err := download.CacheDir()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, "data", source.SHA256[:12], t.Data.File)
+	if err := download.File(ctx, source, path, nil); err != nil {
+		return "", fmt.Errorf("fetch the data set of %s: %w; give a copy with --data, or a mirror with RAMIFY_DATA_URL", t.Name, err)
+	}
+	return path, nil
+}
+
+// Load returns the rows of a data set that a span such as "900:1000" selects,
+// with their inputs cleaned. An empty span selects all.
+func Load(path, span string, t *task.Task, opts dataset.Options) ([]dataset.Row, error) {
+	opts.InputAliases, opts.Tuple = t.Data.InputAliases, t.Data.Tuple
+	if t.Name != "" { // a plain problem can be any text, so nothing tells it from a title
+		opts.Validate = func(input string) error {
+			_, err := t.Clean(input)
+			return err
+		}
+	}
+	rows, err := dataset.Read(path, opts)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, spec.Invalid("the data set %s does not exist: check the path after --data", path)
+	} else if err != nil {
+		return nil, spec.Invalid("%w", err)
+	}
+	if rows, err = within(rows, span); err != nil {
+		return nil, err
+	}
+	for i, row := range rows {
+		if rows[i].Input, err = t.Clean(row.Input); err == nil && t.Gold != nil {
+			err = t.Gold(row.Answer)
+		}
+		if err != nil {
+			return nil, spec.Invalid("%s, line %d: %w", path, row.Line, err)
+		}
+	}
+	return rows, nil
+}
+
+// within takes A:B or A:B:STEP, where any part may be left out.
+func within(rows []dataset.Row, span string) ([]dataset.Row, error) {
+	if span == "" {
+		return rows, nil
+	}
+	bounds := []int{0, len(rows), 1}
+	parts := strings.Split(span, ":")
+	ok := len(parts) == 2 || len(parts) == 3
+	for i := 0; ok && i < len(parts); i++ {
+		if parts[i] != "" {
+			n, err := strconv.Atoi(parts[i])
+			bounds[i], ok = n, err == nil && n >= 0
+		}
+	}
+	from, to, step := bounds[0], min(bounds[1], len(rows)), min(bounds[2], len(rows))
+	switch {
+	case !ok || step == 0:
+		return nil, spec.Invalid("--range %s is not a range: give A:B for rows A to B-1, counted from 0, or A:B:STEP", span)
+	case from >= to:
+		return nil, spec.Invalid("--range %s selects none of the %d rows: give A:B with A below B and below %[2]d", span, len(rows))
+	}
+	var chosen []dataset.Row
+	for i := from; i < to; i += step {
+		chosen = append(chosen, rows[i])
+	}
+	return chosen, nil
+}

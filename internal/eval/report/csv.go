@@ -1,0 +1,53 @@
+package report
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/ramify/ramify/internal/eval"
+	"github.com/ramify/ramify/internal/screen"
+)
+
+// CSV writes a row for each run, as UTF-8 with the mark that Excel needs.
+func CSV(w io.Writer, r *eval.Report) error {
+	metrics := metricNames(r)
+	rows := [][]string{append(strings.Fields(`run strategy model id repeat input expected answer status correct went_wrong
+		requests samples input_tokens output_tokens cost_usd seconds`), metrics...)}
+	for _, result := range r.Results {
+		for _, o := range result.Runs {
+			row := []string{
+				asText(o.Run), result.Strategy, asText(modelOf(result)), asText(o.ID), fmt.Sprint(o.Repeat),
+				asText(o.Input), asText(o.Expected), asText(o.Answer), string(o.Status), when(o.Scored(), "%t", o.Correct), o.WentWrong,
+				fmt.Sprint(o.Usage.Requests), fmt.Sprint(o.Usage.Samples), fmt.Sprint(o.Usage.InputTokens), fmt.Sprint(o.Usage.OutputTokens),
+				"", fmt.Sprintf("%.3f", o.Seconds),
+			}
+			if o.Usage.Cost != nil {
+				row[len(row)-2] = fmt.Sprintf("%.6f", *o.Usage.Cost)
+			}
+			for _, name := range metrics {
+				value, ok := o.Metrics[name]
+				row = append(row, when(ok, "%.4g", value))
+			}
+			rows = append(rows, row)
+		}
+	}
+	if _, err := io.WriteString(w, "\uFEFF"); err != nil {
+		return err
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+// reinterpreted matches what a spreadsheet would run as a formula, or would
+// turn into a date, a time or a number with other digits.
+var reinterpreted = regexp.MustCompile(`^[\s\p{Z}]*[=+\-@＝＋－＠]|^[\t']|^\d+([-/:]\d+)+$|^0\d+$|^\d{16,}$|^[\d.]+[eE][-+]?\d+$`)
+
+// asText puts an apostrophe before a cell that would not stay text.
+func asText(cell string) string {
+	if cell = screen.Safe(cell); reinterpreted.MatchString(cell) {
+		return "'" + cell
+	}
+	return cell
+}

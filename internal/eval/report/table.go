@@ -1,0 +1,110 @@
+// Package report writes the result of an evaluation as a table, CSV or HTML.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/ramify/ramify/internal/eval"
+	"github.com/ramify/ramify/internal/view"
+)
+
+// Table returns the results for a terminal, with their notes.
+func Table(r *eval.Report) string {
+	text := view.Table(cells(r))
+	for _, note := range notes(r) {
+		text += "\n" + note
+	}
+	return text + "\n"
+}
+
+// cells returns the headings and a row for each result. A column that would
+// say nothing is left out.
+func cells(r *eval.Report) [][]string {
+	rows := make([][]string, len(r.Results)+1)
+	column := func(heading string, cell func(eval.Result) string) {
+		if !slices.ContainsFunc(r.Results, func(result eval.Result) bool { return cell(result) != "" }) {
+			return
+		}
+		rows[0] = append(rows[0], heading)
+		for i, result := range r.Results {
+			rows[i+1] = append(rows[i+1], cmp.Or(cell(result), "-"))
+		}
+	}
+	perRun := func(format string, total func(eval.Result) float64) func(eval.Result) string {
+		return func(x eval.Result) string {
+			return when(total(x) > 0, format, total(x)/float64(x.Problems))
+		}
+	}
+
+	column("strategy", func(x eval.Result) string { return x.Strategy })
+	column("model", func(x eval.Result) string { return when(severalModels(r), "%s", modelOf(x)) })
+	column("correct", func(x eval.Result) string { return fmt.Sprintf("%d/%d", x.Correct, x.Problems-x.Failed) })
+	column("accuracy (95%)", func(x eval.Result) string {
+		return when(x.Problems > x.Failed, "%.1f%% (%.1f to %.1f)", 100*x.Accuracy, 100*x.Interval[0], 100*x.Interval[1])
+	})
+	column("vs first (95%)", func(x eval.Result) string {
+		d := cmp.Or(x.Difference, &eval.Difference{})
+		return when(x.Difference != nil, "%+.1f (%+.1f to %+.1f)", 100*d.Value, 100*d.Interval[0], 100*d.Interval[1])
+	})
+	column("any correct", func(x eval.Result) string {
+		differs := slices.ContainsFunc(r.Results, func(y eval.Result) bool { return int(y.Metrics["any_correct"]) != y.Correct })
+		return when(differs, "%.0f", x.Metrics["any_correct"])
+	})
+	for _, name := range metricNames(r) {
+		column(name, func(x eval.Result) string {
+			value, ok := x.Metrics[name]
+			return when(ok, "%.3f", value)
+		})
+	}
+	column("outages", func(x eval.Result) string { return when(x.Failed > 0, "%d", x.Failed) })
+	column("requests", perRun("%.1f", func(x eval.Result) float64 { return float64(x.Usage.Requests) }))
+	column("unrecorded", perRun("%.1f", func(x eval.Result) float64 { return float64(x.Usage.Missed) }))
+	column("samples", perRun("%.1f", func(x eval.Result) float64 { return float64(x.Usage.Samples) }))
+	column("tokens", perRun("%.0f", func(x eval.Result) float64 { return float64(x.Usage.Tokens()) }))
+	column("dollars", perRun("%.4f", dollars))
+	column("seconds", perRun("%.2f", func(x eval.Result) float64 { return x.Seconds }))
+	return rows
+}
+
+func notes(r *eval.Report) []string {
+	var notes []string
+	if len(r.Results) > 0 && !severalModels(r) {
+		notes = append(notes, "Model: "+modelOf(r.Results[0]))
+	}
+	notes = append(notes, fmt.Sprintf("From requests on, figures are means for one run. To open a run: ramify show %s-1", r.ID))
+	if r.LeftOut > 0 {
+		notes = append(notes, fmt.Sprintf("Left out, for lack of a recording: %s.", view.Count(r.LeftOut, "problem")))
+	}
+	if failed := r.Failed(); failed > 0 {
+		notes = append(notes, fmt.Sprintf("Lost to outages and not scored: %s. The same command tries again.", view.Count(failed, "run")))
+	}
+	return notes
+}
+
+func when(condition bool, format string, args ...any) string {
+	if !condition {
+		return ""
+	}
+	return fmt.Sprintf(format, args...)
+}
+
+func modelOf(x eval.Result) string { return cmp.Or(x.Weights, x.Model) }
+
+func severalModels(r *eval.Report) bool {
+	return slices.ContainsFunc(r.Results, func(x eval.Result) bool { return x.Model != r.Results[0].Model })
+}
+
+func dollars(x eval.Result) float64 { return *cmp.Or(x.Usage.Cost, new(0.0)) }
+
+// metricNames lists the metrics that are measured on each run.
+func metricNames(r *eval.Report) []string {
+	names := map[string]float64{}
+	for _, result := range r.Results {
+		maps.Copy(names, result.Metrics)
+	}
+	delete(names, "any_correct")
+	return slices.Sorted(maps.Keys(names))
+}

@@ -1,0 +1,143 @@
+package eval
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/dataset"
+	"github.com/ramify/ramify/internal/spec"
+	"github.com/ramify/ramify/internal/view"
+)
+
+// A Report holds a result for each arm.
+type Report struct {
+	ID      string   `json:"eval"`
+	Task    string   `json:"task"`
+	Repeat  int      `json:"repeat"`
+	LeftOut int      `json:"left_out"` // problems that a recording lacks
+	Results []Result `json:"results"`
+}
+
+// A Result says how one strategy did with one model.
+type Result struct {
+	Strategy string `json:"strategy"`
+	Model    string `json:"model"`
+	Weights  string `json:"weights,omitempty"`
+
+	Problems   int         `json:"problems"` // each repeat counts
+	Correct    int         `json:"correct"`
+	Failed     int         `json:"failed"`   // outages, which Accuracy leaves out
+	Accuracy   float64     `json:"accuracy"` // Correct / (Problems - Failed)
+	Interval   [2]float64  `json:"interval"`
+	Difference *Difference `json:"difference,omitempty"` // from the first result
+
+	Metrics   map[string]float64 `json:"metrics"`
+	WentWrong map[string]int     `json:"went_wrong"` // wrong runs, by the step at which they were lost
+	Usage     ramify.Usage       `json:"usage"`
+	Seconds   float64            `json:"seconds"`      // of the runs, added up
+	Wall      float64            `json:"wall_seconds"` // that this invocation took over them
+
+	Runs []Outcome `json:"runs,omitempty"`
+}
+
+// A Difference is one accuracy less another, over the problems that both were scored on.
+type Difference struct {
+	Value    float64    `json:"value"`
+	Interval [2]float64 `json:"interval"`
+}
+
+// An Outcome is one graded run.
+type Outcome struct {
+	Run       string             `json:"run"`
+	ID        string             `json:"id"`
+	Repeat    int                `json:"repeat"`
+	Status    ramify.Status      `json:"status"`
+	Reason    string             `json:"reason,omitempty"`
+	Answer    string             `json:"answer"`
+	Correct   bool               `json:"correct"`
+	WentWrong string             `json:"went_wrong,omitempty"`
+	Metrics   map[string]float64 `json:"metrics,omitempty"`
+	Usage     ramify.Usage       `json:"usage"`
+	Seconds   float64            `json:"seconds"`
+
+	Input, Expected string `json:"-"`
+	anyCorrect      bool
+}
+
+// Scored reports whether the run counts towards accuracy.
+func (o Outcome) Scored() bool { return o.Status != ramify.Failed }
+
+func grade(s spec.Spec, row dataset.Row, tree *ramify.Tree) Outcome {
+	o := Outcome{
+		Run: tree.ID, ID: row.ID, Repeat: s.Repeat, Input: row.Input, Expected: row.Answer,
+		Status: tree.Status, Reason: tree.Reason, Answer: tree.Answer, Usage: tree.Usage, Seconds: view.Seconds(tree.Elapsed),
+	}
+	if !o.Scored() {
+		return o
+	}
+	g := s.Kind().Grade(tree, row.Answer)
+	o.Correct, o.anyCorrect, o.Metrics = g.Correct, g.AnyCorrect, g.Metrics
+	if !o.Correct {
+		o.WentWrong = cmp.Or(g.WentWrong, hindsight(tree))
+	}
+	return o
+}
+
+func summarize(s spec.Spec, outcomes []Outcome, wall time.Duration) Result {
+	r := Result{
+		Strategy: s.Strategy, Model: s.Model, Weights: s.Weights, Problems: len(outcomes), Runs: outcomes,
+		Metrics: map[string]float64{}, WentWrong: map[string]int{}, Wall: view.Seconds(wall),
+	}
+	measured, anyCorrect := map[string]float64{}, 0.0
+	for _, o := range outcomes {
+		r.Usage, r.Seconds = r.Usage.Plus(o.Usage), r.Seconds+o.Seconds
+		switch {
+		case !o.Scored():
+			r.Failed++
+		case o.Correct:
+			r.Correct++
+		default:
+			r.WentWrong[o.WentWrong]++
+		}
+		if o.anyCorrect {
+			anyCorrect++
+		}
+		for name, value := range o.Metrics {
+			r.Metrics[name] += value
+			measured[name]++
+		}
+	}
+	for name, count := range measured {
+		r.Metrics[name] /= count
+	}
+	r.Metrics["any_correct"] = anyCorrect
+	r.Seconds = view.Seconds(time.Duration(r.Seconds * float64(time.Second)))
+	r.Accuracy, r.Interval = accuracy(byProblem(outcomes))
+	return r
+}
+
+func (r *Report) add(result Result) {
+	if len(r.Results) > 0 {
+		result.Difference = difference(byProblem(r.Results[0].Runs), byProblem(result.Runs))
+	}
+	r.Results = append(r.Results, result)
+}
+
+// Failed returns the number of runs lost to outages.
+func (r *Report) Failed() int {
+	failed := 0
+	for _, result := range r.Results {
+		failed += result.Failed
+	}
+	return failed
+}
+
+func (r Report) withoutRuns() Report {
+	r.Results = slices.Clone(r.Results)
+	for i := range r.Results {
+		r.Results[i].Runs = nil
+	}
+	return r
+}

@@ -1,0 +1,77 @@
+package eval
+
+import "math"
+
+const z95 = 1.959964
+
+// A tally counts the scored runs of one problem.
+type tally struct {
+	id          string
+	right, runs float64
+}
+
+// byProblem expects the runs of a problem to stand together.
+func byProblem(outcomes []Outcome) []tally {
+	var tallies []tally
+	for _, o := range outcomes {
+		if !o.Scored() {
+			continue
+		}
+		if len(tallies) == 0 || tallies[len(tallies)-1].id != o.ID {
+			tallies = append(tallies, tally{id: o.ID})
+		}
+		t := &tallies[len(tallies)-1]
+		if t.runs++; o.Correct {
+			t.right++
+		}
+	}
+	return tallies
+}
+
+// accuracy returns the share of right runs, with Wilson's 95% interval. Repeats
+// of a problem are not independent, so the size of the sample is cut to what the
+// variation between problems supports: at least the problems, at most the runs.
+func accuracy(tallies []tally) (float64, [2]float64) {
+	var right, runs, spread float64
+	for _, t := range tallies {
+		right, runs = right+t.right, runs+t.runs
+	}
+	if runs == 0 {
+		return 0, [2]float64{0, 1}
+	}
+	p, n := right/runs, float64(len(tallies))
+	for _, t := range tallies {
+		spread += math.Pow(t.right-p*t.runs, 2)
+	}
+	if n > 1 && p > 0 && p < 1 {
+		n = min(max(p*(1-p)*runs*runs/spread, n), runs)
+	}
+	centre := (p + z95*z95/(2*n)) / (1 + z95*z95/n)
+	half := z95 / (1 + z95*z95/n) * math.Sqrt(p*(1-p)/n+z95*z95/(4*n*n))
+	return p, [2]float64{round(max(centre-half, 0)), round(min(centre+half, 1))}
+}
+
+// difference returns the mean over shared problems of b's accuracy less a's, or
+// nil if they share none. Its 95% interval is Agresti and Min's: half a problem
+// is added to each of the four outcomes, so that a few ties claim no certainty.
+func difference(a, b []tally) *Difference {
+	base := map[string]float64{}
+	for _, t := range a {
+		base[t.id] = t.right / t.runs
+	}
+	var n, sum, squares float64
+	for _, t := range b {
+		if share, ok := base[t.id]; ok {
+			d := t.right/t.runs - share
+			n, sum, squares = n+1, sum+d, squares+d*d
+		}
+	}
+	if n == 0 {
+		return nil
+	}
+	centre := sum / (n + 2)
+	half := z95 * math.Sqrt(((squares+1)/(n+2)-centre*centre)/(n+2))
+	return &Difference{Value: round(sum / n), Interval: [2]float64{round(max(centre-half, -1)), round(min(centre+half, 1))}}
+}
+
+func round(x float64) float64 { return math.Round(x*1e6) / 1e6 }

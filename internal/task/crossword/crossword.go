@@ -1,0 +1,88 @@
+// Package crossword is the 5x5 mini crossword: five clues across (h1 to h5) and
+// five down (v1 to v5). Code keeps the board and refuses a word that
+// contradicts it, but cannot tell a right board, so answers are unverified.
+package crossword
+
+import (
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/ramify/ramify/internal/download"
+	"github.com/ramify/ramify/internal/prompt"
+	"github.com/ramify/ramify/internal/task"
+)
+
+//go:embed prompts
+var files embed.FS
+
+var prompts = prompt.Load(files)
+
+// Task is the mini crossword.
+var Task = &task.Task{
+	Name:     "crossword",
+	Strategy: "dfs",
+	Paper:    "dfs",
+	Clean:    clean,
+	Prompt:   chainPrompt,
+	Tree:     tree,
+	Draw:     draw,
+	Grade:    grade,
+	Gold: func(expected string) error {
+		if _, ok := parseBoard(expected); !ok {
+			return errors.New("the answer of a crossword is its 25 letters, row by row")
+		}
+		return nil
+	},
+	Data: task.Data{
+		Source:       download.Source{URL: task.PaperData + "crosswords/mini0505.json", Size: 134771, SHA256: "50590d5886fac5e0971f483df93668a8f3c638d8312a490655b869a93d569154"},
+		File:         "crosswords.json",
+		InputAliases: []string{"clues"},
+		Tuple:        readTuple,
+	},
+}
+
+var slotLabel = regexp.MustCompile(`(?i)(?:^|\s)([hv][1-5])[.:)]\s`)
+
+// clean returns the ten clues, a line each, after the names of their slots.
+func clean(input string) (string, error) {
+	var clues []string
+	switch labels := slotLabel.FindAllStringSubmatch(input, -1); {
+	case json.Unmarshal([]byte(input), &clues) == nil:
+	case len(labels) == slots:
+		clues = make([]string, slots)
+		for i, clue := range slotLabel.Split(input, -1)[1:] {
+			clues[parseSlot(labels[i][1])] = strings.TrimRight(clue, " |\n")
+		}
+	default:
+		clues = strings.FieldsFunc(input, func(r rune) bool { return r == '\n' || r == '|' })
+	}
+	var lines []string
+	for _, clue := range clues {
+		if clue = strings.Join(strings.Fields(clue), " "); clue != "" {
+			lines = append(lines, fmt.Sprintf("%v. %s", slot(len(lines)), clue))
+		}
+	}
+	if len(lines) != slots {
+		return "", fmt.Errorf(`crossword needs ten clues and got %d: give the five across and then the five down, a line each or with "|" between them`, len(lines))
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+// clueOf returns the clue of a slot in a cleaned problem.
+func clueOf(problem string, s slot) string {
+	_, clue, _ := strings.Cut(strings.Split(problem, "\n")[s], ". ")
+	return clue
+}
+
+// readTuple reads a puzzle as the paper publishes it: its clues, then its letters.
+func readTuple(items []json.RawMessage) (input, answer string, err error) {
+	var letters []string
+	if len(items) != 2 || json.Unmarshal(items[1], &letters) != nil {
+		return "", "", errors.New("a crossword is a list of ten clues and a list of 25 letters")
+	}
+	return string(items[0]), strings.Join(letters, ""), nil
+}

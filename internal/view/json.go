@@ -1,0 +1,58 @@
+// Package view presents runs: as the JSON that scripts rely on, and as text.
+package view
+
+import (
+	"math"
+	"time"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/spec"
+)
+
+// A Run is a run as JSON.
+type Run struct {
+	Run      string             `json:"run"`
+	Created  time.Time          `json:"created"`
+	Task     string             `json:"task"`
+	Strategy string             `json:"strategy"`
+	Model    string             `json:"model"`
+	Weights  string             `json:"weights,omitempty"`
+	Problem  string             `json:"problem"`
+	Status   ramify.Status      `json:"status"`
+	Reason   string             `json:"reason,omitempty"`
+	Answer   string             `json:"answer"`
+	Verified bool               `json:"verified"`
+	Warnings []string           `json:"warnings,omitempty"`
+	Metrics  map[string]float64 `json:"metrics,omitempty"`
+	Path     []ramify.Node      `json:"path,omitzero"`
+	Nodes    []ramify.Node      `json:"nodes,omitzero"`
+	Usage    ramify.Usage       `json:"usage"`
+	Seconds  float64            `json:"seconds"`
+}
+
+// Summary returns a run without its path and nodes.
+func Summary(r ramify.Run) Run {
+	s := spec.Of(r)
+	return Run{
+		Run: r.ID, Created: r.Created.Truncate(time.Second), Task: r.Task, Strategy: s.Strategy, Model: s.Model, Weights: s.Weights,
+		Problem: r.Problem, Status: r.Status, Reason: r.Reason, Answer: r.Answer, Verified: r.Verified,
+		Warnings: r.Warnings, Metrics: r.Metrics, Usage: r.Usage, Seconds: Seconds(r.Elapsed),
+	}
+}
+
+// Outcome returns a run with its path, and with the usage of one invocation.
+func Outcome(r *ramify.Result) Run {
+	v := Summary(r.Run)
+	v.Path, v.Usage = append([]ramify.Node{}, r.Path()...), r.Spent
+	return v
+}
+
+// Whole returns a run with its path and all its nodes.
+func Whole(t *ramify.Tree) Run {
+	v := Outcome(&ramify.Result{Tree: *t, Spent: t.Usage})
+	v.Nodes = append([]ramify.Node{}, t.Nodes...)
+	return v
+}
+
+// Seconds returns a duration to the millisecond.
+func Seconds(d time.Duration) float64 { return math.Round(d.Seconds()*1000) / 1000 }
