@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -37,6 +38,12 @@ type serverError struct {
 }
 
 func (e *serverError) Error() string { return fmt.Sprintf("HTTP %d: %s", e.status, e.message) }
+
+// garbled reports whether llama.cpp failed on what the model wrote, such as
+// invalid UTF-8.
+func (e *serverError) garbled() bool {
+	return e.status == http.StatusInternalServerError && strings.HasPrefix(e.message, "Failed to parse input at pos")
+}
 
 // optional lists the fields that a request can do without, with how an error
 // message names each.
@@ -85,7 +92,8 @@ func (m *Model) statusError(status int, header http.Header, data []byte) error {
 	e.message = m.excerpt(cmp.Or(e.message, http.StatusText(e.status)))
 
 	passing := e.status >= 500 && e.status != http.StatusNotImplemented ||
-		slices.Contains([]int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}, e.status)
+		slices.Contains([]int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}, e.status) ||
+		e.status == http.StatusPaymentRequired && retryAfter(header) > 0
 	if advice, err := strconv.ParseBool(header.Get("X-Should-Retry")); err == nil {
 		passing = advice
 	}
@@ -139,7 +147,7 @@ func retryAfter(header http.Header) time.Duration {
 }
 
 // networkError takes a server that never answered to be absent, and one that
-// did to be restarting.
+// did, or that dropped the connection, to be restarting.
 func (m *Model) networkError(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -151,10 +159,10 @@ func (m *Model) networkError(ctx context.Context, err error) error {
 	reached := m.reached
 	m.mu.Unlock()
 	op, _ := errors.AsType[*net.OpError](err)
-	absent := op != nil && (op.Op == "dial" || op.Op == "proxyconnect") ||
-		errors.Is(err, http.ErrSchemeMismatch) || strings.HasPrefix(err.Error(), "tls:")
+	dropped := op != nil && (op.Op == "read" || op.Op == "write") ||
+		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 	err = fmt.Errorf("%w at %s: %w", ErrUnreachable, m.address(), err)
-	if absent && !reached {
+	if !dropped && !reached {
 		return err
 	}
 	return &model.TransientError{Err: err}

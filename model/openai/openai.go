@@ -3,7 +3,8 @@
 //
 // Servers differ in the fields that they take. The model learns this from their
 // errors, never from a model's name: a refused field is dropped or renamed, and
-// stays so. It does not retry anything else; wrap it in model.Retry.
+// stays so. A reply that the server itself cannot read is sampled again. The
+// model does not retry anything else; wrap it in model.Retry.
 package openai
 
 import (
@@ -15,6 +16,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -50,7 +52,8 @@ type Model struct {
 }
 
 const (
-	maxBody = 32 << 20
+	maxBody      = 32 << 20
+	maxResamples = 3
 	// A long reply from a slow server takes minutes, with no byte until its end.
 	requestTimeout = 15 * time.Minute
 )
@@ -58,8 +61,10 @@ const (
 // New returns a model. It does not contact the server.
 func New(opts Options) *Model {
 	opts.BaseURL = strings.TrimRight(cmp.Or(opts.BaseURL, "https://api.openai.com/v1"), "/")
+	opts.APIKey = strings.TrimSpace(opts.APIKey) // as read from a file, it ends in a newline
 	transport := &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
 		ForceAttemptHTTP2:   true,
 		MaxIdleConnsPerHost: 64,
 		IdleConnTimeout:     90 * time.Second,
@@ -76,16 +81,23 @@ func New(opts Options) *Model {
 // Generate implements [ramify.Model]. A failure that may pass is a
 // *model.TransientError. No error holds the key.
 func (m *Model) Generate(ctx context.Context, req *ramify.Request) (*ramify.Response, error) {
-	for {
-		body := m.body(req)
+	sample := *req
+	for resamples := 0; ; {
+		body := m.body(&sample)
 		data, err := m.do(ctx, http.MethodPost, "/chat/completions", body)
-		if refusal, ok := errors.AsType[*serverError](err); ok && m.adapt(refusal, body) {
-			continue
-		}
-		if err != nil {
+		refusal, refused := errors.AsType[*serverError](err)
+		switch {
+		case err == nil:
+			return m.read(data, req)
+		case refused && refusal.garbled():
+			// The same seed would bring the same bytes again.
+			if resamples++; resamples > maxResamples {
+				return nil, fmt.Errorf("the model keeps writing text that its server cannot read: %w", refusal)
+			}
+			sample.Seed = req.Seed ^ int64(resamples)<<24
+		case !refused || !m.adapt(refusal, body):
 			return nil, err
 		}
-		return m.read(data, req)
 	}
 }
 
@@ -163,7 +175,7 @@ func (m *Model) do(ctx context.Context, method, path string, body map[string]any
 	}
 	req, err := http.NewRequestWithContext(ctx, method, m.opts.BaseURL+path, bytes.NewReader(payload))
 	if err != nil {
-		return nil, err
+		return nil, m.networkError(ctx, err)
 	}
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("User-Agent", "ramify")

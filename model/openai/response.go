@@ -100,9 +100,12 @@ func (m *Model) read(data []byte, req *ramify.Request) (*ramify.Response, error)
 
 // stopAt applies stop strings that the server ignored, outside of reasoning.
 func stopAt(reply ramify.Reply, stops []string) ramify.Reply {
+	if strings.LastIndex(reply.Text, "<think>") > strings.LastIndex(reply.Text, "</think>") {
+		return reply // it ended while reasoning
+	}
 	from := max(strings.LastIndex(reply.Text, "</think>"), 0)
 	for _, stop := range stops {
-		if i := strings.Index(reply.Text[from:], stop); i >= 0 {
+		if i := strings.Index(reply.Text[from:], stop); i >= 0 && stop != "" {
 			reply.Text, reply.Cut = reply.Text[:from+i], false
 		}
 	}

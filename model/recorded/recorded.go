@@ -75,6 +75,9 @@ func (m *Model) problemOf(l line) *problem {
 		task = "crossword"
 	}
 	text, id := name{task, squeeze(l.Problem)}, name{task, strings.Trim(string(l.ID), `"`)}
+	if string(l.ID) == "null" {
+		id.problem = ""
+	}
 	p := m.byText[text]
 	if id.problem != "" {
 		p = m.byID[id]
@@ -96,7 +99,7 @@ func (m *Model) problemOf(l line) *problem {
 // the text. The whole answers (roles "io" and "cot") start at reply number repeat.
 func (m *Model) For(id string, repeat int) *Model {
 	view := *m
-	view.id, view.repeat = id, repeat
+	view.id, view.repeat = id, max(repeat, 0)
 	return &view
 }
 

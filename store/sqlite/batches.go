@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"strings"
 )
 
@@ -20,10 +22,13 @@ func (s *Store) BeginBatch(ctx context.Context, fingerprint string) (id string, 
 	return id, err
 }
 
-// FinishBatch closes a batch and keeps its result.
+// FinishBatch closes a batch and keeps its result. An unknown ID is an error.
 func (s *Store) FinishBatch(ctx context.Context, id string, result json.RawMessage) error {
 	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, "UPDATE batches SET result = ? WHERE id = ?", string(result), id)
+		err := tx.QueryRowContext(ctx, "UPDATE batches SET result = ? WHERE id = ? RETURNING id", string(result), id).Scan(new(string))
+		if errors.Is(err, sql.ErrNoRows) {
+			return fmt.Errorf("no such batch: %q", id)
+		}
 		return err
 	})
 }

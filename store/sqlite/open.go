@@ -94,8 +94,11 @@ func open(ctx context.Context, path string) (*Store, error) {
 // since closing it would drop the locks that this process holds on it.
 func create(path string) error {
 	if info, err := os.Stat(path); err == nil {
-		if info.IsDir() {
+		switch {
+		case info.IsDir():
 			return errors.New("it is a folder, not a file")
+		case info.Size() == 1: // SQLite would take it for empty, and overwrite it
+			return errors.New("file is not a database")
 		}
 		return nil
 	}
@@ -155,7 +158,7 @@ func version(ctx context.Context, q querier, newest int) (int, error) {
 	switch {
 	case err != nil:
 		return 0, err
-	case app != applicationID && (tables > 0 || v != 0):
+	case app != applicationID && (app != 0 || tables > 0 || v != 0), v < 0:
 		return 0, errors.New("it is another program's database")
 	case v > newest:
 		return 0, fmt.Errorf("it has format %d, and this version of ramify reads up to %d; upgrade ramify", v, newest)

@@ -1,0 +1,142 @@
+package openai_test
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/model"
+	"github.com/ramify/ramify/model/openai"
+)
+
+const garbled = `{"error":{"message":"Failed to parse input at pos 3: ?"}}`
+
+// kind says how a caller would take an error.
+func kind(err error) string {
+	transient, passing := errors.AsType[*model.TransientError](err)
+	switch {
+	case err == nil:
+		return "none"
+	case strings.Contains(err.Error(), key):
+		return "holds the key: " + err.Error()
+	case passing && transient.After > 0:
+		return "retry in " + transient.After.String()
+	case passing:
+		return "retry"
+	case errors.Is(err, ramify.ErrContextFull):
+		return "full"
+	case errors.Is(err, openai.ErrUnauthorized):
+		return "unauthorized"
+	case errors.Is(err, openai.ErrNotFound):
+		return "not found"
+	case errors.Is(err, openai.ErrUnreachable):
+		return "unreachable"
+	}
+	return "lasting"
+}
+
+func TestServerErrors(t *testing.T) {
+	for _, tt := range []struct {
+		name               string
+		status             int
+		header, text, want string
+	}{
+		{"timeout", 408, "", "", "retry"},
+		{"conflict", 409, "", "", "retry"},
+		{"overload", 529, "", "", "retry"},
+		{"a proxy's page", 502, "", "<html>" + key + "</html>", "retry"},
+		{"seconds to wait", 429, "Retry-After: 2", "", "retry in 2s"},
+		{"milliseconds to wait", 429, "Retry-After-Ms: 250", "", "retry in 250ms"},
+		{"a limit on tokens a minute", 429, "", `{"error":{"message":"input token count per minute"}}`, "retry"},
+		{"advice to retry", 400, "X-Should-Retry: true", "", "retry"},
+		{"advice not to", 500, "X-Should-Retry: false", "", "lasting"},
+		{"a spent quota", 429, "", `{"error":{"type":"insufficient_quota"}}`, "lasting"},
+		{"a daily quota", 429, "", `[{"error":{"details":[{"quotaId":"RequestsPerDay"}]}}]`, "lasting"},
+		{"a spend limit", 429, "", `{"error":{"details":{"error_code":"enforced_spend_limit_reached"}}}`, "lasting"},
+		{"no credit", 402, "", "", "lasting"},
+		{"no credit for now", 402, "Retry-After: 1", "", "retry in 1s"},
+		{"forbidden", 403, "", key, "lasting"},
+		{"too large", 413, "", "", "lasting"},
+		{"unprocessable", 422, "", "", "lasting"},
+		{"not implemented", 501, "", "", "lasting"},
+		{"a field that is blamed for ever", 400, "", "bad temperature", "lasting"},
+		{"replies that stay garbled", 500, "", garbled, "lasting"},
+		{"a bad key", 401, "", `{"error":{"message":"Incorrect API key: ` + key + `"}}`, "unauthorized"},
+		{"an unknown model", 404, "", `{"error":"model not pulled"}`, "not found"},
+		{"OpenAI's overflow", 400, "", "Your input exceeds the context window", "full"},
+		{"Anthropic's", 400, "", "prompt is too long", "full"},
+		{"Gemini's", 400, "", "The input token count is too high", "full"},
+		{"OpenRouter's", 400, "", `{"error":{"code":"context_length_exceeded"}}`, "full"},
+		{"vLLM's, which names a field", 400, "", "max_completion_tokens is too large: maximum context length is 9", "full"},
+		{"llama.cpp's", 400, "", `{"error":{"type":"exceed_context_size_error"}}`, "full"},
+		{"a passing error in a 200", 200, "", `{"error":{"code":429,"message":"` + key + `"}}`, "retry"},
+		{"a lasting one", 200, "", `{"error":{"code":402}}`, "lasting"},
+		{"no choices", 200, "", `{"choices":[]}`, "retry"},
+		{"half an answer", 200, "", `{"choi`, "retry"},
+		{"a body that breaks off", 200, "Content-Length: 999", `{`, "retry"},
+		{"a web site", 200, "", "<html>" + key, "unreachable"},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			s := serve(t, func(w http.ResponseWriter, b body) {
+				if name, value, ok := strings.Cut(tt.header, ": "); ok {
+					w.Header().Set(name, value)
+				}
+				always(tt.status, tt.text)(w, b)
+			})
+			_, err := s.model(openai.Options{APIKey: key}).Generate(t.Context(), &full)
+			equal(t, "kind", kind(err), tt.want)
+		})
+	}
+}
+
+func TestRetryAfterMayBeADate(t *testing.T) {
+	s := serve(t, func(w http.ResponseWriter, _ body) {
+		w.Header().Set("Retry-After", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat))
+		w.WriteHeader(http.StatusServiceUnavailable)
+	})
+	_, err := s.model(openai.Options{}).Generate(t.Context(), &full)
+	if e, ok := errors.AsType[*model.TransientError](err); !ok || e.After.Round(10*time.Minute) != time.Hour {
+		t.Errorf("got %s, want a wait of an hour", kind(err))
+	}
+}
+
+func TestNetworkErrors(t *testing.T) {
+	gone, live := serve(t, always(200, hello)), serve(t, always(200, hello))
+	known := gone.model(openai.Options{})
+	generate(t, known, full)
+	dropping := serve(t, func(http.ResponseWriter, body) { panic(http.ErrAbortHandler) })
+	gone.Close()
+	at := func(s *server, scheme string) *openai.Model {
+		return openai.New(openai.Options{BaseURL: strings.Replace(s.URL, "http://", scheme, 1)})
+	}
+	for _, tt := range []struct {
+		name  string
+		model *openai.Model
+		want  string
+	}{
+		{"a server that never answered is absent", at(gone, "http://user:"+key+"@"), "unreachable"},
+		{"one that did is restarting", known, "retry"},
+		{"so is one that drops the connection", dropping.model(openai.Options{}), "retry"},
+		{"TLS to a plain server", at(live, "https://"), "unreachable"},
+		{"an unknown scheme", at(live, "htp://"), "unreachable"},
+		{"a URL that does not parse", at(live, "http://user:"+key+"@["), "unreachable"},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			_, err := tt.model.Generate(t.Context(), &full)
+			equal(t, "kind", kind(err), tt.want)
+		})
+	}
+}
+
+func TestCancelEndsARequest(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	s := serve(t, func(http.ResponseWriter, body) { cancel(); <-t.Context().Done() })
+	if _, err := s.model(openai.Options{}).Generate(ctx, &full); !errors.Is(err, context.Canceled) || kind(err) != "lasting" {
+		t.Errorf("got %v, want the cancellation itself", err)
+	}
+}
