@@ -96,6 +96,9 @@ func (r *run) request(ctx context.Context, key string, req Request, first int) (
 	if err != nil {
 		return nil, r.drain(ctx, err)
 	}
+	if _, recorded := r.recorded[key]; !recorded {
+		f.hurry = r.gate.open
+	}
 	launched := false
 	e, err := r.step(ctx, key, req.Messages, in, func(ctx context.Context) (any, Usage, error) {
 		return send(ctx, model, &req, price)

@@ -46,6 +46,7 @@ type flight struct {
 	ctx      context.Context
 	reserved amount
 	landed   chan amount // receives what the request used, as soon as it ends
+	hurry    func()      // if set, must be called before waiting for that
 }
 
 // refuse says why the budget does not cover need, or returns nil.
@@ -99,6 +100,9 @@ func (l *ledger) settle(f *flight) {
 	case f.ctx.Err() != nil:
 		l.spent = l.spent.plus(f.reserved)
 	default:
+		if f.hurry != nil {
+			f.hurry()
+		}
 		l.spent = l.spent.plus(<-f.landed)
 	}
 }

@@ -114,7 +114,6 @@ func TestReplayIsExact(t *testing.T) {
 
 func TestResumeUnderALargerBudget(t *testing.T) {
 	forAll(t, func(t *rapid.T, tr trial) {
-		tr.bush.stopAfter = 0
 		rn, s := tr.runner(t)
 		ended(t)(rn.Run(t.Context(), tr.bush, job))
 		for range 3 {

@@ -19,6 +19,7 @@ type run struct {
 	watch          func(Run, []Node)
 	recorded       map[string]Entry // by earlier invocations
 	earlier        *Run             // as they left it; nil in a new run
+	gate           gate
 	replay         bool
 	replayTimedOut bool
 	began          time.Time

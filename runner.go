@@ -66,6 +66,7 @@ func (rn *Runner) Run(ctx context.Context, s Strategy, job Job) (*Result, error)
 		Spec:    job.Spec,
 		Checked: job.Check != nil,
 	}, job.Check)
+	r.gate.open()
 	if err := rn.equip(r); err != nil {
 		return nil, err
 	}
@@ -112,6 +113,7 @@ func (rn *Runner) newRun(record Run, check Check) *run {
 		check:      check,
 		journal:    cmp.Or[Journal](rn.Journal, discard{}),
 		watch:      rn.Watch,
+		gate:       newGate(),
 		recorded:   map[string]Entry{},
 		used:       map[string]bool{},
 		asked:      map[question]int{},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/ramify/ramify"
@@ -34,6 +35,20 @@ func TestResume(t *testing.T) {
 		rn.Budget.Tokens = 1000
 		res := must(t, ramify.Answered)(rn.Resume(t.Context(), plan, job.ID, nil))
 		equal(t, "replies now, and in the tree", []int{res.Spent.Samples, len(res.Nodes) - 1}, []int{4, 8})
+	})
+	bubble(t, "does not send again what an early stop canceled", func(t *testing.T) {
+		s := &server{delay: func(req *ramify.Request) time.Duration { return time.Duration(req.State[0]) }}
+		rn := ramify.Runner{Model: s, Journal: &ramify.MemoryJournal{}, Watch: func(ramify.Run, []ramify.Node) { synctest.Wait() }}
+		must(t, ramify.Answered)(rn.Run(t.Context(), race(new([]int), 1), job))
+		must(t, ramify.Answered)(rn.Resume(t.Context(), race(new([]int), 1), job.ID, nil))
+		equal(t, "requests", s.sent, 4)
+	})
+	bubble(t, "overlaps the calls that are left", func(t *testing.T) {
+		rn := ramify.Runner{Model: &server{}, Journal: &ramify.MemoryJournal{}, Budget: ramify.Budget{Requests: 1}}
+		must(t, ramify.Unsolved)(rn.Run(t.Context(), race(new([]int), -1), job))
+		rn.Budget.Requests = 4
+		res := must(t, ramify.Answered)(rn.Resume(t.Context(), race(new([]int), -1), job.ID, nil))
+		equal(t, "time of both invocations", res.Elapsed, 2*time.Second)
 	})
 	bubble(t, "with another prompt, leaves the run as it stood", func(t *testing.T) {
 		rn := ramify.Runner{Model: &server{}, Journal: &ramify.MemoryJournal{}}

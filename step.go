@@ -61,20 +61,22 @@ func (r *run) step(ctx context.Context, key string, messages []Message, in any, 
 	kept, recorded := r.recorded[key]
 	switch {
 	case recorded:
-		r.turns.aside(func() { ended(kept, nil) })
+		r.turns.aside(func(chan struct{}) { ended(kept, nil) })
 	case r.replay:
 		err = fmt.Errorf("step %s is not recorded: %w", key, ErrDiverged)
 		if r.replayTimedOut {
 			err = r.timeUp
 		}
 		// The run may have canceled this call, so fail only when its turn comes.
-		r.turns.aside(func() { ended(kept, err) })
+		r.turns.aside(func(chan struct{}) { ended(kept, err) })
 	default:
 		if err := r.flush(ctx); err != nil {
 			return Entry{}, err
 		}
-		r.turns.aside(func() {
-			kept, err = r.perform(ctx, &e, f)
+		r.turns.aside(func(place chan struct{}) {
+			if err = r.gate.await(ctx, place); err == nil {
+				kept, err = r.perform(ctx, &e, f)
+			}
 			ended(kept, err)
 		})
 		r.spend(e.Usage)

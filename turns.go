@@ -38,8 +38,8 @@ func (t *turns) wait(place chan struct{}) {
 }
 
 // aside runs f while the others take their turns, and returns when everyone
-// who was queued before has had one.
-func (t *turns) aside(f func()) {
+// who was queued before has had one. It tells f the caller's place.
+func (t *turns) aside(f func(place chan struct{})) {
 	t.calls++
 	place := t.join()
 	t.pass()
@@ -47,7 +47,7 @@ func (t *turns) aside(f func()) {
 		t.wait(place)
 		t.calls--
 	}()
-	f()
+	f(place)
 }
 
 // yield returns when everyone who is queued has had a turn.
