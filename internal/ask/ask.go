@@ -22,6 +22,9 @@ const Temperature = 0.7
 // ErrCut is for a reader to return when the length limit cut what it needs.
 var ErrCut = errors.New("the reply was cut off by the length limit; keep it shorter")
 
+// ErrNoRoom is the complaint when the length limit came before any visible text.
+var ErrNoRoom = errors.New("reasoning took up the whole output allowance")
+
 // ErrNoReply is the complaint when a recording has no answer.
 var ErrNoReply = errors.New("the recording has no reply to this request")
 
@@ -38,9 +41,21 @@ type Result[T any] struct {
 	Last      string // the text of that reply
 }
 
+// An Excerpt is a reader's complaint about a reply of which the model must not
+// see all again. Text is shown in its place.
+type Excerpt struct {
+	Text string
+	Err  error
+}
+
+func (e Excerpt) Error() string { return e.Err.Error() }
+func (e Excerpt) Unwrap() error { return e.Err }
+
 // Read asks for replies and reads each with read, whose error is addressed to
 // the model. Unreadable replies are left out. If all are, it shows the model
-// the last one with what was wrong, and asks again, up to repairs times.
+// the last one with what was wrong, and asks again, up to repairs times. A
+// repair that overflows the model's context is no error: it ends the repairs,
+// with a complaint that wraps [ramify.ErrContextFull].
 //
 // After an error, the result holds what arrived before it.
 func Read[T any](ctx context.Context, n *ramify.Node, name string, req ramify.Request, repairs int, read func(ramify.Reply) (T, error)) (Result[T], error) {
@@ -51,6 +66,10 @@ func Read[T any](ctx context.Context, n *ramify.Node, name string, req ramify.Re
 	prompt := req.Messages
 	for try, step := 0, name; ; try, step = try+1, fmt.Sprintf("%s.repair%d", name, try+1) {
 		resp, err := n.Generate(ctx, step, req)
+		if try > 0 && errors.Is(err, ramify.ErrContextFull) {
+			result.Complaint = fmt.Errorf("%w, and it cannot be sent back: %w", result.Complaint, err)
+			return result, nil
+		}
 		var last ramify.Reply
 		for _, r := range resp.Replies {
 			v, complaint := read(r)
@@ -59,8 +78,11 @@ func Read[T any](ctx context.Context, n *ramify.Node, name string, req ramify.Re
 				continue
 			}
 			last, result.Last, result.Complaint = r, reply.Visible(r.Text), complaint
-			if r.Cut && strings.TrimSpace(result.Last) == "" {
-				result.Complaint = errors.New("reasoning took up the whole output allowance")
+			if r.Cut && result.Last == "" {
+				result.Complaint = ErrNoRoom
+			}
+			if excerpt, ok := errors.AsType[Excerpt](complaint); ok {
+				result.Last = excerpt.Text
 			}
 		}
 		result.Final = resp.Final
@@ -72,22 +94,25 @@ func Read[T any](ctx context.Context, n *ramify.Node, name string, req ramify.Re
 		}
 
 		req.Stop = nil // it may have fired inside the model's reasoning
-		empty := strings.TrimSpace(result.Last) == ""
-		if last.Cut {
-			req.MaxTokens = min(2*cmp.Or(req.MaxTokens, 1024), mostRoom)
-		}
-		if last.Cut && empty {
-			req.MaxTokens = max(req.MaxTokens, roomToReason)
+		if errors.Is(result.Complaint, ErrNoRoom) {
+			req.MaxTokens = RoomToReason(req.MaxTokens)
 			continue
 		}
-		shown := result.Last
-		if empty {
-			shown = "(nothing)" // some servers refuse an empty message
+		if last.Cut {
+			req.MaxTokens = doubled(req.MaxTokens)
 		}
+		shown := cmp.Or(result.Last, "(nothing)") // some servers refuse an empty message
 		req.Messages = append(slices.Clip(prompt),
 			ramify.Assistant(shown),
 			ramify.User(fmt.Sprintf("That reply cannot be used: %s. Please reply again.", strings.TrimRight(result.Complaint.Error(), "."))))
 	}
+}
+
+// RoomToReason returns the MaxTokens to try after maxTokens led to [ErrNoRoom].
+func RoomToReason(maxTokens int) int { return max(doubled(maxTokens), roomToReason) }
+
+func doubled(maxTokens int) int {
+	return max(maxTokens, min(2*cmp.Or(maxTokens, 1024), mostRoom))
 }
 
 // Whole returns the visible text of a reply, less a last line that the length

@@ -30,7 +30,11 @@ func Load(files fs.FS) Set {
 	for _, path := range must(fs.Glob(files, "prompts/*.txt")) {
 		text := strings.ReplaceAll(string(must(fs.ReadFile(files, path))), "\r\n", "\n")
 		name := strings.TrimSuffix(strings.TrimPrefix(path, "prompts/"), ".txt")
-		bodies := divider.Split(text, -1)[1:]
+		parts := divider.Split(text, -1)
+		before, bodies := parts[0], parts[1:]
+		if len(bodies) == 0 || strings.TrimSpace(before) != "" {
+			panic(fmt.Sprintf(`%s must begin with a line such as "--- user"`, path))
+		}
 		for i, role := range divider.FindAllStringSubmatch(text, -1) {
 			set[name] = append(set[name], must(template.New(role[1]).Funcs(funcs).Option("missingkey=error").Parse(bodies[i])))
 		}
