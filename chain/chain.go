@@ -52,7 +52,7 @@ func (s CoT) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) 
 }
 
 func (p Prompt) once(ctx context.Context, root *ramify.Node, role string) (*ramify.Node, error) {
-	got, err := p.sample(ctx, root, role, role, 1)
+	got, err := p.sample(ctx, root, role, p.request(role, root.Problem(), 1))
 	if len(got.ends) == 0 {
 		return nil, cmp.Or(err, got.unreadable)
 	}
@@ -67,23 +67,28 @@ type samples struct {
 	unreadable error          // why there is no end
 }
 
-// sample adds a chain below root for each reply.
-func (p Prompt) sample(ctx context.Context, root *ramify.Node, role, name string, n int) (samples, error) {
+// request returns the request for n replies.
+func (p Prompt) request(role, problem string, n int) ramify.Request {
 	var req ramify.Request
 	if p.Ask != nil {
-		req = p.Ask(root.Problem())
+		req = p.Ask(problem)
 	} else {
-		req = builtIn(role, root.Problem())
+		req = builtIn(role, problem)
 	}
 	req.Role, req.N = role, n
+	return req
+}
+
+// sample adds a chain below root for each reply.
+func (p Prompt) sample(ctx context.Context, root *ramify.Node, name string, req ramify.Request) (samples, error) {
 	repairs := ask.Repairs
 	if p.NoRepair {
 		repairs = 0
 	}
 	result, err := ask.Read(ctx, root, name, req, repairs, func(r ramify.Reply) (*ramify.Node, error) {
 		text := strings.TrimSpace(reply.Visible(r.Text))
-		end := addChain(root, text, role == "cot")
-		answer, complaint := p.read(text, role)
+		end := addChain(root, text, req.Role == "cot")
+		answer, complaint := p.read(text, req.Role)
 		if r.Cut {
 			complaint = ask.ErrCut
 		}

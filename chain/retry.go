@@ -3,9 +3,11 @@ package chain
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/ask"
 )
 
 // Retry samples chains of thought, one after another and each without sight of
@@ -19,14 +21,18 @@ type Retry struct {
 // Grow implements [ramify.Strategy].
 func (s Retry) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) {
 	s.Prompt.NoRepair = true // the next attempt is the repair
+	req := s.Prompt.request("cot", root.Problem(), 1)
 	var first *ramify.Node
 	var got samples
 	tries := 0
 	for !got.final && (s.Samples == 0 || tries < s.Samples) {
 		tries++
 		var err error
-		if got, err = s.Prompt.sample(ctx, root, "cot", fmt.Sprintf("cot.%d", tries), 1); err != nil {
+		if got, err = s.Prompt.sample(ctx, root, fmt.Sprintf("cot.%d", tries), req); err != nil {
 			return first, err
+		}
+		if errors.Is(got.unreadable, ask.ErrNoRoom) {
+			req.MaxTokens = ask.RoomToReason(req.MaxTokens)
 		}
 		for _, n := range got.ends {
 			if ok, err := n.Submit(ctx, n.Answer); ok || err != nil {

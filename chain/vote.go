@@ -23,7 +23,7 @@ type SelfConsistency struct {
 
 // Grow implements [ramify.Strategy].
 func (s SelfConsistency) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) {
-	got, err := s.Prompt.sample(ctx, root, "cot", "cot", cmp.Or(s.Samples, 5))
+	got, err := s.Prompt.sample(ctx, root, "cot", s.Prompt.request("cot", root.Problem(), cmp.Or(s.Samples, 5)))
 	if len(got.ends) == 0 || err != nil && !errors.Is(err, ramify.ErrBudget) {
 		return nil, cmp.Or(err, got.unreadable)
 	}
