@@ -8,8 +8,8 @@ import (
 )
 
 // DFS follows the most promising thought, prunes a state whose value is 0, and
-// backtracks from a dead end. Without a finished state, it ends with the first
-// of the deepest that it visited.
+// backtracks from a dead end. If it is Exhaustive, or finds no finished state
+// that it does not prune, it ends with the first of the deepest that it visited.
 type DFS struct {
 	Breadth int // most children visited of each state; 0 means all
 	Depth   int // 0 means no limit

@@ -27,8 +27,11 @@ type Propose[S any] struct {
 	// Rank, if set, turns the thoughts of all replies into those to add.
 	Rank func(s S, thoughts []string) []string
 
-	Samples int  // replies asked for; 0 means 1
-	Reuse   bool // ask once for each State of a request, and use those thoughts again
+	Samples int // replies asked for; 0 means 1
+
+	// Reuse gives the thoughts that a request's State got earlier instead of
+	// asking again. States that are expanded together each ask.
+	Reuse bool
 }
 
 // Generate implements [Generator].
@@ -49,7 +52,7 @@ func (g Propose[S]) Generate(ctx context.Context, p Position[S]) ([]string, bool
 	if g.Reuse && err == nil {
 		p.space.proposals[req.State] = thoughts
 	}
-	return thoughts, more, err
+	return thoughts, more && !g.Reuse, err
 }
 
 // Sample is a [Generator] that draws each thought as a reply of its own. It

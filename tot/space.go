@@ -87,6 +87,9 @@ func (s *space[S]) repairs() int {
 }
 
 func (s *space[S]) Expand(ctx context.Context, nodes ...*ramify.Node) ([]*ramify.Node, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err // a generator that needs no call would never notice
+	}
 	children := make([][]*ramify.Node, len(nodes))
 	err := s.root.Each(ctx, len(nodes), func(ctx context.Context, i int) error {
 		n, at := nodes[i], s.places[nodes[i]]

@@ -56,6 +56,7 @@ type Thoughts[S any] struct {
 
 	// Answer reports whether a state is finished, and with which answer. For
 	// another state it may give the answer so far, to stand as a best attempt.
+	// The first state never counts as finished.
 	Answer func(S) (answer string, finished bool)
 }
 
@@ -136,10 +137,10 @@ func (t Tree[S]) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, err
 
 // submit returns the node whose answer stands, or nil.
 func (s *space[S]) submit(ctx context.Context, chosen *ramify.Node) (*ramify.Node, error) {
-	if chosen == nil || !s.Finished(chosen) {
-		return nil, nil
+	var candidates []*ramify.Node
+	if chosen != nil && s.Finished(chosen) {
+		candidates = append(candidates, chosen)
 	}
-	candidates := []*ramify.Node{chosen}
 	if s.Checking == CheckInOrder {
 		for _, n := range ranked(s.finished) {
 			if n != chosen {

@@ -52,6 +52,9 @@ type tally struct {
 
 // Evaluate implements [Evaluator].
 func (v Value[S]) Evaluate(ctx context.Context, ps []Position[S], keep int) error {
+	if len(ps) == 0 {
+		return nil
+	}
 	if v.Labels == nil {
 		v.Labels = []Label{{"sure", 1}, {"likely", 0.5}, {"impossible", 0}}
 	}

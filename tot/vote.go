@@ -64,12 +64,14 @@ func (v Vote[S]) Evaluate(ctx context.Context, ps []Position[S], keep int) error
 		}
 		return err
 	}
+	counts := make([]float64, len(ps))
 	for _, choice := range votes {
+		counts[choice-1]++
 		n := ps[choice-1].Node
 		n.Verdicts = append(n.Verdicts, "best")
 	}
-	for _, p := range ps {
-		p.Node.Value = new(float64(len(p.Node.Verdicts)) / float64(len(votes)))
+	for i, p := range ps {
+		p.Node.Value = new(counts[i] / float64(len(votes)))
 	}
 	return err
 }
