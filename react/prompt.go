@@ -3,10 +3,12 @@ package react
 import (
 	"embed"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/prompt"
+	"github.com/ramify/ramify/internal/reply"
 )
 
 //go:embed prompts
@@ -66,20 +68,34 @@ func (e *episode) request(problem string, last bool) ramify.Request {
 // they exceed the room, the oldest give way. The nodes keep the full texts.
 func (e *episode) observations() []string {
 	shown := make([]string, len(e.turns))
-	left := e.room
+	left, least := e.room, stub
 	for i := len(shown) - 1; i >= 0; i-- {
-		shown[i] = shorten(e.turns[i].node.Observation, max(min(left, longest), stub))
+		shown[i] = shorten(e.turns[i].node.Observation, max(min(left, longest), least))
 		left -= len(shown[i])
+		least = min(stub, e.room/2) // only the newest keeps its stub whatever the room
 	}
 	return shown
 }
 
-// shrink halves the room that observations take, and reports whether that helps.
+// shrink halves the room for observations until they take less, and reports
+// whether they do.
 func (e *episode) shrink() bool {
 	size := func() int { return len(strings.Join(e.observations(), "")) }
 	before := size()
-	e.room = min(e.room, before) / 2
-	return size() < before
+	for e.room > 0 {
+		if e.room = min(e.room, before) / 2; size() < before {
+			return true
+		}
+	}
+	return false
+}
+
+var observationLabel = regexp.MustCompile(`(?im)^[ \t*_#>\d.)-]*observation ?\d*[*_ ]*(?:[:：]|$)|<(?:observation|tool_response|tool_result)>`)
+
+// ownPart returns the visible text of a reply, up to any observation that the
+// model made up.
+func ownPart(text string) string {
+	return strings.TrimSpace(observationLabel.Split(reply.Visible(text), 2)[0])
 }
 
 func shorten(text string, limit int) string {
@@ -87,5 +103,8 @@ func shorten(text string, limit int) string {
 		return text
 	}
 	kept := strings.ToValidUTF8(text[:limit], "")
-	return fmt.Sprintf("%s [shortened: %d more bytes]", kept, len(text)-len(kept))
+	if short := fmt.Sprintf("%s [shortened: %d more bytes]", kept, len(text)-len(kept)); len(short) < len(text) {
+		return short
+	}
+	return text
 }

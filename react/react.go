@@ -12,6 +12,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/ramify/ramify"
@@ -66,7 +68,8 @@ func (a Agent) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error
 	e := &episode{Agent: a, tools: map[string]ramify.Tool{}, repeats: map[exchange]int{}, room: initialRoom}
 	for _, tool := range a.Tools {
 		name := tool.Spec().Name
-		if e.tools[name] != nil || name == "finish" || name == "" {
+		same := func(other string) bool { return strings.EqualFold(name, other) } // as replies are read
+		if name == "" || same("finish") || slices.ContainsFunc(e.names, same) {
 			return nil, fmt.Errorf(`react: the tool name %q is empty or taken`, name)
 		}
 		e.tools[name], e.names = tool, append(e.names, name)
@@ -108,10 +111,10 @@ func (e *episode) run(ctx context.Context, n *ramify.Node) (*ramify.Node, error)
 			return n, err
 		}
 		attempt, n.Observation = n, "That answer was rejected: "+n.Note
-		e.turns = append(e.turns, turn{node: n})
 		if last {
 			break
 		}
+		e.observe(n)
 	}
 	return cmp.Or(attempt, n), fmt.Errorf("%w: %s", ramify.ErrUnsolved, e.limit(steps))
 }
@@ -133,15 +136,17 @@ func (e *episode) think(ctx context.Context, n *ramify.Node, last bool) (reply.S
 				err = ask.ErrCut
 			}
 			if err != nil {
-				n.Add(reply.Visible(r.Text)).End(ramify.Rejected, err.Error())
+				said := ownPart(r.Text)
+				n.Add(said).End(ramify.Rejected, err.Error())
+				return step, ask.Excerpt{Text: said, Err: err}
 			}
 			if e.ActOnly {
 				step.Thought = ""
 			}
-			return step, err
+			return step, nil
 		})
 		switch {
-		case errors.Is(err, ramify.ErrContextFull) && e.shrink():
+		case errors.Is(cmp.Or(err, result.Complaint), ramify.ErrContextFull) && e.shrink():
 		case err != nil:
 			return reply.Step{}, err
 		case result.Complaint != nil:
@@ -168,7 +173,12 @@ func (e *episode) act(ctx context.Context, n *ramify.Node, step reply.Step) erro
 		maps.Copy(e.memory, call.Memory)
 		maps.Copy(e.memory, result.Memory)
 	}
+	e.observe(n)
+	return nil
+}
 
+// observe adds the action and observation of n to the turns, and notes a repeat.
+func (e *episode) observe(n *ramify.Node) {
 	t := turn{node: n}
 	seen := exchange{*n.Action, n.Observation}
 	if e.repeats[seen]++; e.repeats[seen] > 1 && !e.Plain {
@@ -176,5 +186,4 @@ func (e *episode) act(ctx context.Context, n *ramify.Node, step reply.Step) erro
 		e.looping = e.repeats[seen] >= maxRepeats
 	}
 	e.turns = append(e.turns, t)
-	return nil
 }
