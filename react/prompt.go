@@ -48,7 +48,7 @@ func (e *episode) request(problem string, last bool) ramify.Request {
 
 	actions := append([]string{"finish"}, e.names...)
 	if last {
-		messages[len(messages)-1].Content += "\n\nNo more tools can be used. Give your best answer now, with finish[answer]."
+		messages[len(messages)-1].Content += "\n\nNo more tools can be used. Finish with your best answer to the question: " + shorten(problem, longest)
 		actions = actions[:1]
 	}
 	grammar := `"Action: " ` + prompt.OneOf(actions...) + ` "[" [^\n\[\] ] ([^\n\[\]] | "[" [^\n\[\]]* "]")* "]"`

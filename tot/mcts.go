@@ -43,7 +43,8 @@ func (m MCTS) Search(ctx context.Context, s Space) (*ramify.Node, error) {
 		if err != nil {
 			return best, err
 		}
-		backUp(arms, leaf, children)
+		// Exploring would come to an answer that the judge has ruled out, and end there.
+		backUp(arms, leaf, slices.DeleteFunc(children, func(n *ramify.Node) bool { return s.Finished(n) && worth(n) == 0 }))
 
 		if len(arms[root].open) == 0 {
 			leaf = revisit(s, expanded)

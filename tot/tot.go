@@ -138,7 +138,8 @@ func (t Tree[S]) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, err
 // submit returns the node whose answer stands, or nil.
 func (s *space[S]) submit(ctx context.Context, chosen *ramify.Node) (*ramify.Node, error) {
 	var candidates []*ramify.Node
-	if chosen != nil && s.Finished(chosen) {
+	// An answer that the judge ruled out stands only by a check's word, or as the paper has it.
+	if chosen != nil && s.Finished(chosen) && (chosen.Fate != ramify.Dropped || chosen.Checked() || s.Checking == CheckChoice) {
 		candidates = append(candidates, chosen)
 	}
 	if s.Checking == CheckInOrder {
@@ -163,6 +164,8 @@ func (s *space[S]) whyUnsolved(chosen *ramify.Node) error {
 	switch {
 	case chosen != nil && chosen.Fate == ramify.Rejected:
 		return fmt.Errorf("%w: the check rejected the search's answer: %s", ramify.ErrUnsolved, chosen.Note)
+	case chosen != nil && s.Finished(chosen):
+		return fmt.Errorf("%w: the judge ruled out every answer", ramify.ErrUnsolved)
 	case len(s.root.Children()) == 0:
 		return fmt.Errorf("%w: the model gave no first step", ramify.ErrUnsolved)
 	}

@@ -55,7 +55,7 @@ func (e Eval) Run(ctx context.Context) (*Report, error) {
 	}
 	report.LeftOut = given - len(e.Rows)
 	for _, arm := range e.Arms { // a model that cannot start should not be found out hours later
-		if _, err := e.Builder.Build(ctx, arm, e.Rows[0].Input); err != nil {
+		if _, err := e.sample(ctx, arm); err != nil {
 			return nil, err
 		}
 	}
@@ -82,6 +82,12 @@ func (e Eval) Run(ctx context.Context) (*Report, error) {
 		err = e.Store.FinishBatch(ctx, report.ID, summary)
 	}
 	return report, err
+}
+
+// sample returns the plan of an arm's first run, which opens its models and tools.
+func (e Eval) sample(ctx context.Context, arm spec.Spec) (*spec.Plan, error) {
+	arm.Row = e.Rows[0].ID
+	return e.Builder.Build(ctx, arm, e.Rows[0].Input)
 }
 
 // problems returns what identifies the rows, wherever they stand in their file.
@@ -115,7 +121,7 @@ func (e Eval) runArm(ctx context.Context, report *Report, arm int) (Result, erro
 	s := e.Arms[arm]
 	size := len(e.Rows) * e.Repeat
 	outcomes := make([]Outcome, size)
-	plan, err := e.Builder.Build(ctx, s, e.Rows[0].Input)
+	plan, err := e.sample(ctx, s)
 	if err != nil {
 		return summarize(s, nil, 0), err
 	}

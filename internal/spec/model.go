@@ -79,7 +79,7 @@ func (b *Builder) openModel(ctx context.Context, s Spec, name string) (*openMode
 		client, err = s.openAI(arg, b.Notify)
 		m.model, m.price = b.limit.Wrap(model.Retry(client)), s.Price
 	case "local":
-		err = b.startLocal(ctx, arg, m)
+		err = b.startLocal(ctx, local.Options{Model: arg, Many: s.many()}, m)
 	}
 	if err != nil {
 		return nil, err
@@ -88,8 +88,9 @@ func (b *Builder) openModel(ctx context.Context, s Spec, name string) (*openMode
 	return m, nil
 }
 
-func (b *Builder) startLocal(ctx context.Context, weights string, m *openModel) error {
-	server, err := local.Start(ctx, local.Options{Model: weights, Confirm: b.Confirm, Progress: b.Progress, Notify: b.Notify})
+func (b *Builder) startLocal(ctx context.Context, opts local.Options, m *openModel) error {
+	opts.Confirm, opts.Progress, opts.Notify = b.Confirm, b.Progress, b.Notify
+	server, err := local.Start(ctx, opts)
 	if errors.Is(err, local.ErrInvalid) {
 		return Invalid("%w", err)
 	} else if err != nil {

@@ -1,6 +1,8 @@
 package spec
 
 import (
+	"strings"
+
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/chain"
 	"github.com/ramify/ramify/react"
@@ -11,6 +13,12 @@ var Strategies = []string{"io", "cot", "cot-sc", "retry", "bfs", "dfs", "best-fi
 
 // UsesTools reports whether the strategy of s can call tools.
 func (s Spec) UsesTools() bool { return s.Strategy == "act" || s.Strategy == "react" }
+
+// many reports whether the model will be asked for dozens of replies. All the
+// runs of an evaluation say so, and thereby get the same model.
+func (s Spec) many() bool {
+	return s.Row != "" || !s.UsesTools() && s.Strategy != "io" && s.Strategy != "cot"
+}
 
 func (s Spec) strategy(tools []ramify.Tool) ramify.Strategy {
 	kind := s.Kind()
@@ -28,7 +36,11 @@ func (s Spec) strategy(tools []ramify.Tool) ramify.Strategy {
 	case "cot":
 		strategy = chain.CoT{Prompt: prompt("cot")}
 	case "cot-sc":
-		strategy = chain.SelfConsistency{Prompt: prompt("cot"), Samples: s.Samples}
+		vote := chain.SelfConsistency{Prompt: prompt("cot"), Samples: s.Samples}
+		if s.Paper && kind.Paper != "" {
+			vote.Normalize = strings.TrimSpace // Tree of Thoughts counts answers as they are written
+		}
+		strategy = vote
 	case "retry":
 		strategy = chain.Retry{Prompt: prompt("cot"), Samples: s.Samples}
 	case "act", "react":

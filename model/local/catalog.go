@@ -6,8 +6,17 @@ type entry struct {
 	revision string // "" means the newest
 	choice   string // a GGUF file or a quantisation; "" means the usual one
 	sha256   string // of that file; "" means whatever the hub lists
-	fitSlow  bool   // usable on a runtime with neither AVX2 nor a GPU
+	onSlow   pace   // what it is good for on a runtime with neither AVX2 nor a GPU
 }
+
+// A pace says how many replies a model can give in a few minutes.
+type pace int
+
+const (
+	tooSlow pace = iota
+	fewReplies
+	manyReplies
+)
 
 // catalog lists the default models, best first. The last is fit for any runtime.
 var catalog = []entry{
@@ -16,7 +25,7 @@ var catalog = []entry{
 		choice: "Q4_K_M", sha256: "3605803b982cb64aead44f6c1b2ae36e3acdb41d8e46c8a94c6533bc4c67e597",
 	},
 	{repo: "ibm-granite/granite-3.3-2b-instruct", revision: "707f574c62054322f6b5b04b6d075f0a8f05e0f0"},
-	{repo: "HuggingFaceTB/SmolLM2-1.7B-Instruct", revision: "31b70e2e869a7173562077fd711b654946d38674"},
-	{repo: "HuggingFaceTB/SmolLM2-360M-Instruct", revision: "a10cc1512eabd3dde888204e902eca88bddb4951", fitSlow: true},
-	{repo: "HuggingFaceTB/SmolLM2-135M-Instruct", revision: "12fd25f77366fa6b3b4b768ec3050bf629380bac", fitSlow: true},
+	{repo: "HuggingFaceTB/SmolLM2-1.7B-Instruct", revision: "31b70e2e869a7173562077fd711b654946d38674", onSlow: fewReplies},
+	{repo: "HuggingFaceTB/SmolLM2-360M-Instruct", revision: "a10cc1512eabd3dde888204e902eca88bddb4951", onSlow: manyReplies},
+	{repo: "HuggingFaceTB/SmolLM2-135M-Instruct", revision: "12fd25f77366fa6b3b4b768ec3050bf629380bac", onSlow: manyReplies},
 }

@@ -24,7 +24,7 @@ type shortlist struct {
 func (l library) shortlist() shortlist {
 	var all, settled shortlist
 	for _, e := range catalog {
-		if l.slow && !e.fitSlow {
+		if l.slow && (e.onSlow == tooSlow || e.onSlow == fewReplies && l.Many) {
 			all.tooSlow = append(all.tooSlow, path.Base(e.repo))
 			continue
 		}
@@ -51,12 +51,16 @@ func (l library) refusal(e entry) string {
 func (s shortlist) why() string {
 	var reasons []string
 	if len(s.tooSlow) > 0 {
-		reasons = append(reasons, strings.Join(s.tooSlow, " and ")+" would be too slow with this build of llama.cpp, which has no AVX2 or GPU")
+		reasons = append(reasons, list(s.tooSlow)+" would be too slow for this with this build of llama.cpp, which has no AVX2 or GPU")
 	}
 	if len(s.refused) > 0 {
-		reasons = append(reasons, "the hub refused "+strings.Join(s.refused, " and "))
+		reasons = append(reasons, "the hub refused "+list(s.refused))
 	}
 	return strings.Join(reasons, "; ")
+}
+
+func list(names []string) string {
+	return strings.Replace(strings.Join(names, " and "), " and ", ", ", max(len(names)-2, 0))
 }
 
 // best returns the first model of the catalog that can be used.

@@ -110,7 +110,7 @@ func TestFolderIsConvertedWhenItChanges(t *testing.T) {
 func fakeCatalog(t *testing.T, served ...string) repos {
 	saved := catalog
 	t.Cleanup(func() { catalog = saved })
-	catalog = []entry{{repo: "a/best"}, {repo: "a/good"}, {repo: "a/small", fitSlow: true}}
+	catalog = []entry{{repo: "a/best"}, {repo: "a/good"}, {repo: "a/small", onSlow: manyReplies}}
 	r := repos{}
 	for _, name := range served {
 		r["a/"+name] = hubtest.Repo{Files: map[string]string{"m-Q4_K_M.gguf": "GGUF " + name}}

@@ -18,6 +18,7 @@ import (
 	"path/filepath"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/download"
 	"github.com/ramify/ramify/internal/llamacpp"
 	"github.com/ramify/ramify/model/openai"
 )
@@ -36,6 +37,10 @@ type Options struct {
 	// safetensors checkpoint. "" means the best of a short list that the hub
 	// serves and the runtime is fast enough for.
 	Model string
+
+	// Many says that the model will be asked for dozens of replies, as in a
+	// search. On a slow runtime the default is then a smaller one.
+	Many bool
 
 	// CacheDir holds runtimes and weights. "" means RAMIFY_CACHE_DIR, or else
 	// the folder ramify in [os.UserCacheDir].

@@ -2,7 +2,6 @@ package game24
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -74,9 +73,6 @@ func everyLine(_ lines, text string) []string {
 
 func (l lines) next(line string) (lines, error) {
 	l.steps = append(slices.Clip(l.steps), line)
-	if _, labelled := reply.Answer(line); len(l.steps) == paperDepth && !labelled {
-		return l, errors.New("the fourth line must be the answer")
-	}
 	return l, nil
 }
 
@@ -114,11 +110,10 @@ func (l lines) last() string {
 }
 
 func (l lines) answer() (string, bool) {
-	if len(l.steps) < paperDepth {
-		return "", false
+	if answer, labelled := reply.Answer(l.last()); labelled && len(l.steps) == paperDepth {
+		return answer, true
 	}
-	answer, _ := reply.Answer(l.last())
-	return answer, true
+	return "", false
 }
 
 func (l lines) answerRequest() ramify.Request {

@@ -95,6 +95,7 @@ func tree(s task.Settings) ramify.Strategy {
 	if s.Strategy == "bfs" {
 		s.Breadth = cmp.Or(s.Breadth, 1)
 	}
+	s.NoPrune = true // a draft without votes was not judged impossible
 	samples := cmp.Or(s.Samples, 5)
 	if s.Brief && !s.Paper {
 		samples = cmp.Or(s.Samples, 2)
