@@ -32,9 +32,9 @@ const applicationID = 0x72616d69 // "rami"
 
 // A Store is a [ramify.Journal].
 type Store struct {
-	db   *sql.DB
-	path string
-	host string
+	db    *sql.DB
+	path  string
+	owner *owner
 
 	mu      sync.Mutex // guards waiting
 	waiting []*write
@@ -58,6 +58,9 @@ func open(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	if err := create(abs); err != nil {
+		return nil, err
+	}
+	if abs, err = filepath.EvalSymlinks(abs); err != nil { // all processes must agree on the owners' files
 		return nil, err
 	}
 	// A deferred transaction that turns into a write fails at once, without
@@ -86,8 +89,7 @@ func open(ctx context.Context, path string) (*Store, error) {
 		db.Close()
 		return nil, err
 	}
-	host, _ := os.Hostname() // without one, runs of all hosts count as this one's
-	return &Store{db: db, path: path, host: host}, nil
+	return &Store{db: db, path: path, owner: newOwner(abs)}, nil
 }
 
 // create makes the file if there is none. It never opens one that exists,
@@ -167,4 +169,4 @@ func version(ctx context.Context, q querier, newest int) (int, error) {
 }
 
 // Close closes the file.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return errors.Join(s.db.Close(), s.owner.release()) }

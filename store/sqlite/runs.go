@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"syscall"
 
 	"github.com/ramify/ramify"
 )
@@ -24,11 +22,14 @@ func (s *Store) Save(ctx context.Context, run ramify.Run, nodes []ramify.Node) e
 	if err != nil {
 		return err
 	}
+	if err := s.owner.claim(); err != nil {
+		return fmt.Errorf("write to store %s: %w", s.path, err)
+	}
 	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		var seq int64
-		err := tx.QueryRowContext(ctx, `INSERT INTO runs (id, host, pid, record) VALUES (?, ?, ?, ?)
-			ON CONFLICT (id) DO UPDATE SET host = excluded.host, pid = excluded.pid, record = excluded.record
-			RETURNING seq`, run.ID, s.host, os.Getpid(), string(record)).Scan(&seq)
+		err := tx.QueryRowContext(ctx, `INSERT INTO runs (id, owner, record) VALUES (?, ?, ?)
+			ON CONFLICT (id) DO UPDATE SET owner = excluded.owner, record = excluded.record
+			RETURNING seq`, run.ID, s.owner.name, string(record)).Scan(&seq)
 		if err != nil {
 			return err
 		}
@@ -77,15 +78,14 @@ func (s *Store) runs(ctx context.Context, q querier, clause string, arg any) ([]
 	var runs []ramify.Run
 	err := each(ctx, q, func(rows *sql.Rows) error {
 		var run ramify.Run
-		var host string
-		var pid int
-		err := rows.Scan(&host, &pid, fromJSON{&run})
-		if run.Status == ramify.Running && host == s.host && !alive(pid) {
+		var owner string
+		err := rows.Scan(&owner, fromJSON{&run})
+		if run.Status == ramify.Running && !s.owner.alive(owner) {
 			run.Status, run.Reason = ramify.Interrupted, "its process ended without warning"
 		}
 		runs = append(runs, run)
 		return err
-	}, "SELECT host, pid, record FROM runs "+clause, arg)
+	}, "SELECT owner, record FROM runs "+clause, arg)
 	return runs, err
 }
 
@@ -95,15 +95,6 @@ func runSeq(ctx context.Context, q querier, id string) (seq int64, err error) {
 		err = fmt.Errorf("%w: %q", ramify.ErrNoRun, id)
 	}
 	return seq, err
-}
-
-func alive(pid int) bool {
-	p, err := os.FindProcess(pid) // fails on Windows if there is none
-	if err != nil {
-		return false
-	}
-	defer func() { _ = p.Release() }()
-	return !errors.Is(p.Signal(syscall.Signal(0)), os.ErrProcessDone)
 }
 
 // fromJSON scans a column of JSON text into a value.

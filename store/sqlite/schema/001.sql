@@ -1,8 +1,7 @@
 CREATE TABLE runs (
     seq    INTEGER PRIMARY KEY,
     id     TEXT NOT NULL UNIQUE,
-    host   TEXT NOT NULL,    -- with pid, the process that saved the run last
-    pid    INTEGER NOT NULL,
+    owner  TEXT NOT NULL,    -- names the lock file of whoever saved the run last
     record TEXT NOT NULL     -- ramify.Run as JSON
 ) STRICT;
 
