@@ -30,7 +30,7 @@ func TestRetry(t *testing.T) {
 		{"pauses grow", after(0), 4, 5, 1875 * time.Millisecond, 5626 * time.Millisecond, nil},
 		{"the server's wait is obeyed", after(time.Minute), 1, 2, time.Minute, time.Minute, nil},
 		{"a very long wait is not", after(time.Hour), 1, 1, 0, 0, errBusy},
-		{"eight tries are the most", after(0), 99, 8, 15 * time.Second, 48 * time.Second, errBusy},
+		{"ten tries are the most", after(0), 99, 10, 9 * time.Second, 29 * time.Second, errBusy},
 		{"a cancel ends a pause", after(2 * time.Minute), 1, 1, 90 * time.Second, 90 * time.Second, ramify.ErrNotSent},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

@@ -23,12 +23,12 @@ func (e *TransientError) Error() string { return e.Err.Error() }
 func (e *TransientError) Unwrap() error { return e.Err }
 
 const (
-	maxTries = 8
+	maxTries = 10
 	maxWait  = 2 * time.Minute
 )
 
 // Retry returns a model that sends a request again after a [TransientError],
-// up to eight times in all. It waits as long as the server asked, or else for a
+// up to ten times in all. It waits as long as the server asked, or else for a
 // growing, jittered time. Any other error, or a demand to wait more than two
 // minutes, is returned at once.
 func Retry(m ramify.Model) ramify.Model { return retry{m} }
@@ -36,7 +36,7 @@ func Retry(m ramify.Model) ramify.Model { return retry{m} }
 type retry struct{ ramify.Model }
 
 func (r retry) Generate(ctx context.Context, req *ramify.Request) (*ramify.Response, error) {
-	pauses := backoff.ExponentialBackOff{InitialInterval: 250 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: 30 * time.Second}
+	pauses := backoff.ExponentialBackOff{InitialInterval: 250 * time.Millisecond, Multiplier: 1.5, RandomizationFactor: 0.5, MaxInterval: 30 * time.Second}
 	for try := 1; ; try++ {
 		resp, err := r.Model.Generate(ctx, req)
 		transient, ok := errors.AsType[*TransientError](err)
