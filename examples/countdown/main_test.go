@@ -25,7 +25,7 @@ func blindModel(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "wrong body, model or key", http.StatusBadRequest)
 		return
 	}
-	text := "Here are some moves:\n1. times 10\n2. add 91\n3. subtract 2\n4. add 3"
+	text := "Here are some moves:\n1. subtract 49\n2. halve\n3. subtract 3"
 	if strings.Contains(req.Messages[0].Content, "Verdict") {
 		text = "Verdict: likely"
 	}
@@ -64,13 +64,13 @@ func TestOutsideTheModule(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(blindModel))
 	defer server.Close()
 
-	cmd := exec.CommandContext(t.Context(), "go", "run", ".", "blind")
+	cmd := exec.CommandContext(t.Context(), "go", "run", ".")
 	cmd.Dir = outsideModule(t)
-	cmd.Env = append(cmd.Environ(), "GOFLAGS=-mod=mod", "GOPROXY=off", "GOWORK=off", "OPENAI_BASE_URL="+server.URL, "OPENAI_API_KEY=test-key")
+	cmd.Env = append(cmd.Environ(), "GOFLAGS=-mod=mod", "GOPROXY=off", "GOWORK=off", "OPENAI_BASE_URL="+server.URL, "OPENAI_API_KEY=test-key", "OPENAI_MODEL=blind")
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	got, err := cmd.Output()
-	const want = "add 3 -> total 10, unused [2 10]\ntimes 10 -> total 100, unused [2]\nsubtract 2 -> total 98, unused []\n"
+	const want = "halve -> 25\nsubtract 3 -> 22\nhalve -> 11\nsubtract 3 -> 8\nhalve -> 4\nsubtract 3 -> 1\nanswered\n"
 	if err != nil || string(got) != want {
 		t.Errorf("got %q, %v; want %q\n%s", got, err, want, &stderr)
 	}
