@@ -32,6 +32,7 @@ func (e *episode) request(problem string, last bool) ramify.Request {
 	}
 	messages := prompts.Messages("agent", map[string]any{
 		"Problem":    problem,
+		"Goal":       e.Goal,
 		"Tools":      specs,
 		"Think":      !e.ActOnly,
 		"Search":     e.tools["search"] != nil,

@@ -24,6 +24,7 @@ import (
 // An Agent is a [ramify.Strategy] whose tree is a chain of steps.
 type Agent struct {
 	Tools []ramify.Tool
+	Goal  string // what to do with the problem; empty means that it is a question
 
 	ActOnly     bool          // write no thoughts: the paper's "Act"
 	MaxSteps    int           // 0 means 10

@@ -17,6 +17,8 @@ import (
 // name the best. A state is worth its share of the votes, and gets the verdict
 // "best" for each. Where the search keeps one state, the voting stops as soon
 // as that one has a majority. An unreadable reply is no vote.
+//
+// A state without votes is worth 0, which [DFS] prunes unless NoPrune is set.
 type Vote[S any] struct {
 	// Ask returns the request, which numbers the choices from 1; nil means a
 	// built-in prompt. Its Role is "vote" and its State that of the first

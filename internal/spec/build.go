@@ -74,10 +74,7 @@ func (b *Builder) build(ctx context.Context, s Spec, problem string, fresh bool)
 	}
 	runner.Budget = s.budget()
 
-	job := ramify.Job{Task: s.Task, Problem: problem, Seed: s.Seed + int64(s.Repeat)<<32}
-	if check := s.Kind().Check; check != nil {
-		job.Check = func(_ context.Context, answer string) (string, error) { return check(problem, answer), nil }
-	}
+	job := ramify.Job{Task: s.Task, Problem: problem, Seed: s.Seed + int64(s.Repeat)<<32, Check: s.Kind().CheckFor(problem)}
 	job.Spec, err = json.Marshal(s)
 	return &Plan{Spec: s, Runner: runner, Strategy: s.strategy(tools), Job: job, Parallel: main.parallel}, err
 }

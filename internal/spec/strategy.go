@@ -44,7 +44,7 @@ func (s Spec) strategy(tools []ramify.Tool) ramify.Strategy {
 	case "retry":
 		strategy = chain.Retry{Prompt: prompt("cot"), Samples: s.Samples}
 	case "act", "react":
-		strategy = react.Agent{Tools: tools, ActOnly: s.Strategy == "act", MaxSteps: s.MaxSteps, Plain: s.Paper}
+		strategy = react.Agent{Tools: tools, Goal: kind.Goal, ActOnly: s.Strategy == "act", MaxSteps: s.MaxSteps, Plain: s.Paper}
 	default:
 		strategy = kind.Tree(s.Settings)
 	}

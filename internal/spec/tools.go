@@ -38,11 +38,11 @@ func (b *Builder) openTools(ctx context.Context, s Spec) ([]ramify.Tool, error) 
 	var tools []ramify.Tool
 	if len(paths) > 0 {
 		library, err := docs.Open(ctx, paths...)
-		switch missing, _ := errors.AsType[*fs.PathError](err); {
+		switch {
 		case ctx.Err() != nil && err != nil:
 			return nil, ctx.Err()
-		case missing != nil && errors.Is(err, fs.ErrNotExist):
-			return nil, Invalid("%s does not exist: give docs: the path of a folder or a file", missing.Path)
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, Invalid("%w; give docs: the path of a folder or a file", err)
 		case err != nil:
 			return nil, Invalid("%w", err)
 		}

@@ -4,6 +4,7 @@ package task
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 
 	"github.com/ramify/ramify"
@@ -16,6 +17,7 @@ import (
 type Task struct {
 	Name     string
 	Strategy string // the default
+	Goal     string // tells an agent what to do with a problem
 	Paper    string // the strategy of the paper's experiment, if there is one
 
 	// Clean returns a problem in its standard form, or says what is wrong with it.
@@ -44,6 +46,14 @@ type Task struct {
 	Gold func(expected string) error
 
 	Data Data
+}
+
+// CheckFor returns the check of a run on a problem, or nil if the task has none.
+func (t *Task) CheckFor(problem string) ramify.Check {
+	if t.Check == nil {
+		return nil
+	}
+	return func(_ context.Context, answer string) (string, error) { return t.Check(problem, answer), nil }
 }
 
 // Data describes the data set of a task's paper.

@@ -51,7 +51,7 @@ func (l library) refusal(e entry) string {
 func (s shortlist) why() string {
 	var reasons []string
 	if len(s.tooSlow) > 0 {
-		reasons = append(reasons, list(s.tooSlow)+" would be too slow for this with this build of llama.cpp, which has no AVX2 or GPU")
+		reasons = append(reasons, list(s.tooSlow)+" would be too slow for this job on a llama.cpp built without AVX2 or a GPU")
 	}
 	if len(s.refused) > 0 {
 		reasons = append(reasons, "the hub refused "+list(s.refused))
@@ -73,7 +73,7 @@ func (l library) best(ctx context.Context) (weights, error) {
 		var w weights
 		w, err = l.fromHub(ctx, e, func() {
 			if why := s.why(); why != "" {
-				l.Notify(fmt.Sprintf("Using %s: %s.", e.repo, why))
+				l.Notify(fmt.Sprintf("Using %s, since %s.", e.repo, why))
 			}
 		})
 		switch {

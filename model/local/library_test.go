@@ -136,9 +136,9 @@ func TestRefusalIsRemembered(t *testing.T) {
 	served := fakeCatalog(t, "best", "good", "small")
 	served["a/best"] = hubtest.Repo{Files: served["a/best"].Files, Token: "secret"}
 	server := setUp(t, served)
-	checkDefault(t, Options{}, "good", "Using a/good: the hub refused best.")
+	checkDefault(t, Options{}, "good", "Using a/good, since the hub refused best.")
 	server.Requests()
-	checkDefault(t, Options{}, "good", "Using a/good: the hub refused best.")
+	checkDefault(t, Options{}, "good", "Using a/good, since the hub refused best.")
 	if got := server.Requests(); got != nil {
 		t.Errorf("a start from the cache asked for %v", got)
 	}

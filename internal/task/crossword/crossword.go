@@ -25,6 +25,7 @@ var prompts = prompt.Load(files)
 var Task = &task.Task{
 	Name:     "crossword",
 	Strategy: "dfs",
+	Goal:     "Which five rows of five letters solve this crossword? h1 to h5 are the rows, and v1 to v5 the columns.",
 	Paper:    "dfs",
 	Clean:    clean,
 	Prompt:   chainPrompt,

@@ -17,7 +17,11 @@ func chainPrompt(role string, s task.Settings) chain.Prompt {
 			if role == "cot" {
 				grammar = cotGrammar
 			}
-			return ramify.Request{Messages: prompts.Messages(role, problem), Grammar: grammar(strings.Fields(problem))}
+			req := ramify.Request{Messages: prompts.Messages(role, problem), Grammar: grammar(strings.Fields(problem))}
+			if s.Brief {
+				req.MaxTokens = 200 // the grammar allows little more, and a budget sets this much aside
+			}
+			return req
 		},
 	}
 	if s.Paper {

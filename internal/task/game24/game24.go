@@ -30,6 +30,7 @@ var target = big.NewRat(24, 1)
 var Task = &task.Task{
 	Name:     "game24",
 	Strategy: "best-first",
+	Goal:     "Which expression of + - * / and brackets makes 24, using each of these numbers exactly once?",
 	Paper:    "bfs",
 	Clean:    clean,
 	Check:    check,

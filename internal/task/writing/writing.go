@@ -31,6 +31,7 @@ var prompts = prompt.Load(files)
 var Task = &task.Task{
 	Name:     "writing",
 	Strategy: "bfs",
+	Goal:     "Write a coherent passage of four paragraphs that end in these four sentences, in order.",
 	Paper:    "bfs",
 	Clean:    clean,
 	Check:    check,
