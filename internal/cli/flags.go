@@ -14,7 +14,7 @@ import (
 	"github.com/ramify/ramify/internal/spec"
 )
 
-const modelHelp = "`spec`: local, local:REPO_OR_FILE, openai:NAME, recorded:FILE or random (default: $RAMIFY_MODEL, or local)"
+const modelHelp = "the model's `spec`: local, local:REPO_OR_FILE, openai:NAME, recorded:FILE or random (default: $RAMIFY_MODEL, or local)"
 
 // runFlags are the flags that solve and eval share.
 type runFlags struct {

@@ -34,7 +34,7 @@ Exit status: 0 answered, 1 unsolved, 2 bad input, 3 failed, 130 interrupted.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.solve(cmd.Context(), flags, args) },
 	}
 	cmd.Flags().StringVar(&flags.spec.Model, "model", "", modelHelp)
-	cmd.Flags().StringVar(&flags.spec.Strategy, "strategy", "", "`name`: "+strings.Join(spec.Strategies, ", ")+" (default: the best for the task; react with tools)")
+	cmd.Flags().StringVar(&flags.spec.Strategy, "strategy", "", "how to solve it, by `name`: "+strings.Join(spec.Strategies, ", ")+" (default: the best for the task; react with tools)")
 	flags.register(cmd.Flags())
 	return cmd
 }

@@ -41,7 +41,8 @@ func accuracy(tallies []tally) (float64, [2]float64) {
 	}
 	p, n := right/runs, float64(len(tallies))
 	for _, t := range tallies {
-		spread += math.Pow(t.right-p*t.runs, 2)
+		gap := t.right - p*t.runs
+		spread += gap * gap
 	}
 	if n > 1 && p > 0 && p < 1 {
 		n = min(max(p*(1-p)*runs*runs/spread, n), runs)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -142,7 +143,7 @@ func (s *Screen) Confirm(ctx context.Context, question string) bool {
 	yes := make(chan bool, 1)
 	go func() {
 		line, err := bufio.NewReader(os.Stdin).ReadString('\n')
-		yes <- err == nil && strings.HasPrefix("yes", strings.ToLower(strings.TrimSpace(line)))
+		yes <- err == nil && slices.Contains([]string{"", "y", "yes"}, strings.ToLower(strings.TrimSpace(line)))
 	}()
 	select {
 	case answer := <-yes:

@@ -13,7 +13,7 @@ import (
 const (
 	plotLeft, plotRight = 60.0, 640.0
 	plotTop, plotBottom = 20.0, 320.0
-	labelHeight         = 14.0
+	labelHeight         = 16.0
 )
 
 // A plot places accuracy against cost, with cost on a logarithmic scale.
@@ -79,19 +79,14 @@ func newPlot(r *eval.Report) plot {
 	return p
 }
 
-// spreadLabels moves a label up while it would cover one below it.
+// spreadLabels lines the labels up in the margin, each as near the height of
+// its point as the one above it allows.
 func (p plot) spreadLabels() {
-	slices.SortStableFunc(p.Points, func(a, b point) int { return cmp.Compare(b.Y, a.Y) })
+	slices.SortStableFunc(p.Points, func(a, b point) int { return cmp.Compare(a.Y, b.Y) })
+	free := plotTop
 	for i := range p.Points {
-		at := &p.Points[i]
-		at.LabelY = at.Y
-		for slices.ContainsFunc(p.Points[:i], at.covers) {
-			at.LabelY -= labelHeight / 2
-		}
+		lowest := plotBottom - labelHeight*float64(len(p.Points)-1-i)
+		p.Points[i].LabelY = max(min(p.Points[i].Y, lowest), free)
+		free = p.Points[i].LabelY + labelHeight
 	}
-}
-
-func (a *point) covers(b point) bool {
-	width := 7*float64(max(len(a.Label), len(b.Label))) + 12
-	return math.Abs(a.X-b.X) < width && math.Abs(a.LabelY-b.LabelY) < labelHeight
 }

@@ -68,7 +68,7 @@ func TestHTMLIsSelfContainedAndInert(t *testing.T) {
 
 func TestPlotPlacesDearerRightAndBetterHigher(t *testing.T) {
 	points := newPlot(sample()).Points
-	io, bfs := points[0], points[1]
+	bfs, io := points[0], points[1]
 	if io.Label != "io" || io.X >= bfs.X || io.Y <= bfs.Y || io.X < plotLeft || bfs.X > plotRight || bfs.Y != plotTop {
 		t.Errorf("got %+v", points)
 	}

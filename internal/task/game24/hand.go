@@ -100,7 +100,7 @@ func operatorPlaces(sum string) []int {
 	var spaced, tight []int
 	for i := 1; i < len(sum)-1; i++ {
 		switch {
-		case !strings.Contains("+-*/", sum[i:i+1]):
+		case !strings.ContainsAny(sum[i:i+1], "+-*/"):
 		case sum[i-1] == ' ' || sum[i+1] == ' ':
 			spaced = append(spaced, i)
 		default:
