@@ -27,7 +27,7 @@ func TestRetry(t *testing.T) {
 	}{
 		{"success is returned at once", nil, 0, 1, 0, 0, nil},
 		{"a lasting error is too", errBusy, 9, 1, 0, 0, errBusy},
-		{"pauses grow", after(0), 4, 5, 1875 * time.Millisecond, 5626 * time.Millisecond, nil},
+		{"pauses grow", after(0), 4, 5, 1015 * time.Millisecond, 3048 * time.Millisecond, nil},
 		{"the server's wait is obeyed", after(time.Minute), 1, 2, time.Minute, time.Minute, nil},
 		{"a very long wait is not", after(time.Hour), 1, 1, 0, 0, errBusy},
 		{"ten tries are the most", after(0), 99, 10, 9 * time.Second, 29 * time.Second, errBusy},

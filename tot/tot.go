@@ -169,7 +169,7 @@ func (s *space[S]) whyUnsolved(chosen *ramify.Node) error {
 	case len(s.root.Children()) == 0:
 		return fmt.Errorf("%w: the model gave no first step", ramify.ErrUnsolved)
 	}
-	return fmt.Errorf("%w: the search ran out of states to try", ramify.ErrUnsolved)
+	return fmt.Errorf("%w: the search ran out of states to try within its limits of depth and breadth", ramify.ErrUnsolved)
 }
 
 // bestAttempt returns the search's choice if it has something to show, or else

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -75,16 +76,20 @@ func (f evalFlags) arms() ([]spec.Spec, error) {
 	return arms, nil
 }
 
-// checkOutputs finds a bad path before anything is paid for.
-func (f evalFlags) checkOutputs() error {
-	data, _ := os.Stat(f.data)
+// checkOutputs finds a bad path for a report before anything is paid for, or overwritten.
+func (f evalFlags) checkOutputs(store string, arms []spec.Spec) error {
+	taken := []string{f.data, store}
+	for _, arm := range arms {
+		taken = append(taken, arm.Files()...)
+	}
 	for _, path := range []string{f.csv, f.html} {
 		if path == "" {
 			continue
 		}
-		if info, err := os.Stat(path); err == nil && (info.IsDir() || data != nil && os.SameFile(info, data)) {
-			return spec.Invalid("%s is a folder or the data set: name another file for the report", path)
+		if info, err := os.Stat(path); err == nil && info.IsDir() || slices.ContainsFunc(taken, func(other string) bool { return sameFile(path, other) }) {
+			return spec.Invalid("%s is a folder, the data set, the store or another file in use: name another file for the report", path)
 		}
+		taken = append(taken, path)
 		probe, err := os.CreateTemp(filepath.Dir(path), ".ramify")
 		if err != nil {
 			return spec.Invalid("cannot write %s (%w): name a file in a folder that exists and can be written", path, errors.Unwrap(err))
@@ -95,11 +100,25 @@ func (f evalFlags) checkOutputs() error {
 	return nil
 }
 
+// sameFile also tells for files that do not exist yet.
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return os.SameFile(infoA, infoB)
+	}
+	a, _ = filepath.Abs(a)
+	b, _ = filepath.Abs(b)
+	return a == b
+}
+
 func (a *app) eval(ctx context.Context, f evalFlags) error {
 	arms, err := f.arms()
-	if err = cmp.Or(err, f.checkOutputs()); err != nil {
+	storePath, pathErr := a.storePath()
+	if err = cmp.Or(err, pathErr, f.checkOutputs(storePath, arms)); err != nil {
 		return err
 	}
+	a.warnOfSharedPrice(arms...)
 	if f.data == "" {
 		if f.data, err = eval.Fetch(ctx, arms[0].Kind()); err != nil {
 			return err
@@ -119,34 +138,44 @@ func (a *app) eval(ctx context.Context, f evalFlags) error {
 
 	e := eval.Eval{Arms: arms, Rows: rows, Repeat: f.repeat, Store: store, Builder: builder}
 	if !a.quiet {
-		e.Progress = func(arm string, done, total, correct int) {
-			a.screen.Meter(arm, int64(done), int64(total), fmt.Sprintf("%d correct; %d of %d runs done", correct, done, total))
+		e.Progress = func(arm spec.Spec, done, total, correct int) {
+			a.screen.Meter(arm.Strategy+" with "+arm.Model, int64(done), int64(total), fmt.Sprintf("%d of %d runs done, %d correct", done, total, correct))
 		}
 	}
 	result, err := e.Run(ctx)
 	a.screen.Clear()
-	if result == nil {
+	if result == nil || errors.Is(err, spec.ErrInvalid) {
 		return err
 	}
-	if err == nil {
-		err = errors.Join(writeReport(f.csv, result, report.CSV), writeReport(f.html, result, report.HTML))
-		return errors.Join(a.print(result, screen.Safe(report.Table(result))), err)
-	}
+	return a.reportEval(ctx, f, result, err)
+}
 
-	status, reason := "failed", explain(err)+"; the same command then goes on where this one stopped"
-	a.exit = exitFailed
-	switch {
-	case ctx.Err() != nil:
-		status, reason, a.exit = "interrupted", "interrupted; the same command goes on where this one stopped", exitInterrupted
-	case errors.Is(err, spec.ErrInvalid):
-		return err
-	}
-	a.screen.Line("ramify: " + reason)
-	return a.print(struct {
-		Status string `json:"status"`
-		Reason string `json:"reason"`
+// reportEval prints and writes what an evaluation has done, even if it stopped early.
+func (a *app) reportEval(ctx context.Context, f evalFlags, result *eval.Report, failure error) error {
+	out := struct {
+		Status string `json:"status,omitempty"`
+		Reason string `json:"reason,omitempty"`
 		*eval.Report
-	}{status, reason, result}, "")
+	}{Report: result}
+	table := ""
+	var unwritten error
+	if len(result.Results) > 0 {
+		table = screen.Safe(report.Table(result))
+		unwritten = errors.Join(writeReport(f.csv, result, report.CSV), writeReport(f.html, result, report.HTML))
+	}
+	switch {
+	case failure != nil && ctx.Err() != nil:
+		out.Status, out.Reason, a.exit = "interrupted", "interrupted; the same command goes on where this one stopped", exitInterrupted
+	case failure != nil:
+		out.Status, out.Reason, a.exit = "failed", explain(failure)+"; the same command then goes on where this one stopped", exitFailed
+	case unwritten != nil:
+		out.Status, out.Reason, a.exit = "failed", unwritten.Error(), exitFailed
+	}
+	err := a.print(out, table)
+	if out.Reason != "" {
+		a.screen.Line("ramify: " + out.Reason)
+	}
+	return err
 }
 
 func writeReport(path string, r *eval.Report, write func(io.Writer, *eval.Report) error) error {

@@ -123,3 +123,51 @@ func TestEvalRunsOnlyRecordedProblemsAndRepeatsTakeLaterReplies(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestEvalGetsPastProblemsThatAlwaysFail(t *testing.T) {
+	u := newUser(t, func(c chat) string { return map[string]string{"2+2": "Answer: 4"}[c.last()] })
+	u.write("sums.csv", sums)
+	args := []string{"eval", "--data", "sums.csv", "--range", ":2", "--repeat", "10", "--parallel", "1", "--json"}
+	u.run(3, args...)
+	if got := results(u.run(0, args...))[0]; got.Failed != 10 || got.Correct != 10 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestEvalKeepsFinishedArmsWhenOneFails(t *testing.T) {
+	u := newUser(t, func(c chat) string { return map[string]string{"good": adder(c)}[c.Model] })
+	u.write("sums.csv", sums)
+	p := u.run(3, "eval", "--data", "sums.csv", "--model", "openai:good", "--model", "openai:bad", "--csv", "out.csv")
+	contains(t, p.stdout.String(), "4/4", "partial")
+	contains(t, p.stderr.String(), "ramify: cot with openai:bad")
+	contains(t, u.read("out.csv"), "openai:good")
+
+	before := u.requests.Load()
+	u.write("elsewhere/sums.csv", sums)
+	u.dir += "/elsewhere"
+	if u.run(0, "eval", "--data", "sums.csv", "--model", "openai:good"); u.requests.Load() != before {
+		t.Error("the finished arm was paid for again")
+	}
+}
+
+func TestEvalSaysWhyRunsHadNoAnswer(t *testing.T) {
+	u := newUser(t, func(c chat) string {
+		switch c.Messages[1].Content {
+		case "1+1":
+			<-c.Context().Done()
+		case "2+2":
+			return "<think>and on"
+		}
+		return adder(c)
+	})
+	u.write("sums.csv", sums)
+	if got := results(u.run(0, "eval", "--data", "sums.csv", "--range", "1:", "--json"))[0]; got.NoAnswer != 1 || got.OutOfBudget != 0 {
+		t.Errorf("unreadable replies: %+v", got)
+	}
+	if got := results(u.run(0, "eval", "--data", "sums.csv", "--range", "1:", "--max-requests", "1", "--json"))[0]; got.OutOfBudget != 1 {
+		t.Errorf("a spent budget: %+v", got)
+	}
+	if got := results(u.run(3, "eval", "--data", "sums.csv", "--range", ":1", "--timeout", "100ms", "--json"))[0]; got.Failed != 1 {
+		t.Errorf("a server that never answers: %+v", got)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -105,4 +106,15 @@ func dollars(text string, amount *float64) bool {
 	var err error
 	*amount, err = strconv.ParseFloat(strings.TrimPrefix(strings.TrimSpace(text), "$"), 64)
 	return err == nil && *amount >= 0 && !math.IsInf(*amount, 0)
+}
+
+func (a *app) warnOfSharedPrice(specs ...spec.Spec) {
+	var priced []string
+	for _, s := range specs {
+		priced = append(priced, s.Hosted()...)
+	}
+	slices.Sort(priced)
+	if priced = slices.Compact(priced); specs[0].Price != nil && len(priced) > 1 {
+		a.screen.Line("warning: the one --price is used for all of " + strings.Join(priced, ", "))
+	}
 }

@@ -19,6 +19,7 @@ type progress struct {
 	seen    time.Time // when run was current
 	nodes   map[string]*followed
 	tip     *followed
+	last    *followed // the tip that was printed last
 	printed bool
 }
 
@@ -94,7 +95,13 @@ func (p *progress) news(live bool) []string {
 		return nil
 	}
 	var lines []string
+	// Steps of other branches may have come since, so a search's path is given once more.
+	again := p.run.Verified && p.last != nil && p.last != p.tip && p.last != p.tip.parent
 	for _, f := range p.path() {
+		if again {
+			f.printed = 0
+		}
+		p.last = f
 		step := view.Step(f.Node)
 		for _, line := range step[min(f.printed, len(step)):] {
 			lines = append(lines, fmt.Sprintf("  %s  %s", f.ID, view.Brief(line, 160)))

@@ -33,6 +33,12 @@ Exit status: 0 answered, 1 unsolved, 2 bad input, 3 failed, 130 interrupted.`,
   ramify solve --task crossword - < clues.txt`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.solve(cmd.Context(), flags, args) },
 	}
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if strings.HasPrefix(err.Error(), "unknown shorthand") {
+			return fmt.Errorf("%w (if it is part of the problem, put -- before the problem)", err)
+		}
+		return err
+	})
 	cmd.Flags().StringVar(&flags.spec.Model, "model", "", modelHelp)
 	cmd.Flags().StringVar(&flags.spec.Strategy, "strategy", "", "how to solve it, by `name`: "+strings.Join(spec.Strategies, ", ")+" (default: the best for the task; react with tools)")
 	flags.register(cmd.Flags())
@@ -65,6 +71,10 @@ func (a *app) solve(ctx context.Context, flags runFlags, args []string) error {
 	if err != nil {
 		return err
 	}
+	if held, _ := builder.Holds(ctx, s, problem); !held {
+		a.screen.Line("warning: the recording holds nothing for this task and problem")
+	}
+	a.warnOfSharedPrice(s)
 	plan.Runner.Watch = a.watch()
 	result, err := plan.Runner.Run(ctx, plan.Strategy, plan.Job)
 	if result == nil {
@@ -104,7 +114,7 @@ func (a *app) report(r *ramify.Result, failure error) error {
 	out, answer := view.Outcome(r), ""
 	resume := "ramify resume " + r.ID
 	if a.store != "" {
-		resume += " --store " + a.store
+		resume += " --store " + shellWord(a.store)
 	}
 	for _, warning := range r.Warnings {
 		a.screen.Line("warning: " + warning)
@@ -135,4 +145,12 @@ func (a *app) report(r *ramify.Result, failure error) error {
 		a.screen.Line(fmt.Sprintf("run %s: %s; %s", r.ID, view.Standing(r.Run), view.Spend(r.Spent, r.Elapsed)))
 	}
 	return a.print(out, answer)
+}
+
+// shellWord quotes a text if a shell would not take it as one word.
+func shellWord(text string) string {
+	if !strings.ContainsAny(text, " \t\n'\"\\$`&|;<>()*?[]#~!{}") {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -143,6 +143,7 @@ func TestBadInput(t *testing.T) {
 	u := newUser(t, always(""))
 	u.write("file", "not a folder, and no database")
 	u.write("rows.csv", "input\n1 2 3 4\n1 2 3\n")
+	u.write("ok.csv", "input\n1 2 3 4\n")
 	gone := newUser(t, nil).server
 	gone.Close()
 	for _, tt := range []struct {
@@ -178,6 +179,11 @@ func TestBadInput(t *testing.T) {
 		{"eval --task game24 --data rows.csv", "", 2, "line 3", "four"},
 		{"eval --task game24", "", 3, "404", "--data"},
 		{"eval --task game24 --data rows.csv --csv rows.csv", "", 2, "data set", "another file"},
+		{"eval --task game24 --data rows.csv --store s.db --csv ./s.db", "", 2, "the store", "another file"},
+		{"eval --task game24 --data rows.csv --model recorded:file --html file", "", 2, "in use", "another file"},
+		{"eval --task game24 --data rows.csv --csv x --html x", "", 2, "in use", "another file"},
+		{"eval --task game24 --data ok.csv --max-tokens 10", "", 2, "no first request", "raise it"},
+		{"solve what is -5 + 3", "", 2, "-5", "put -- before"},
 		{"eval --task game24 --data rows.csv --html no/r.html", "", 2, "no/r.html", "folder that exists"},
 	} {
 		t.Run(tt.args, func(t *testing.T) {

@@ -63,6 +63,11 @@ func (a *app) openStore(ctx context.Context) (*sqlite.Store, error) {
 func (a *app) withRun(f func(context.Context, *sqlite.Store, *ramify.Tree) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		ctx, id := cmd.Context(), args[0]
+		if path, err := a.storePath(); err == nil {
+			if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+				return spec.Invalid("%w: %q, for the store %s does not exist", ramify.ErrNoRun, id, path)
+			}
+		}
 		store, err := a.openStore(ctx)
 		if err != nil {
 			return err

@@ -7,13 +7,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
-	"sync"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/dataset"
@@ -36,19 +31,17 @@ type Eval struct {
 	Store   Store
 	Builder *spec.Builder
 
-	// Progress, if set, is called as each run ends, one call at a time.
-	Progress func(arm string, done, total, correct int)
+	// Progress, if set, is called as each run of an arm ends, one call at a time.
+	Progress func(arm spec.Spec, done, total, correct int)
 }
 
-// giveUpAfter is how many runs in a row may fail before the rest are left untried.
-const giveUpAfter = 10
-
-// Run tries every problem under every arm. An evaluation of the same arms and
-// rows that was interrupted, or met outages, is continued: its finished runs are
-// read from the store. After an error the report, if any, holds what was done.
+// Run tries every problem under every arm. An arm that was part of an evaluation
+// of the same rows which was interrupted, or met outages, is continued: its finished
+// runs are read from the store.
+// After an error the report, if any, holds what was done.
 func (e Eval) Run(ctx context.Context) (*Report, error) {
 	e.Repeat = cmp.Or(e.Repeat, 1)
-	report := &Report{Task: e.Arms[0].Task, Repeat: e.Repeat}
+	report := &Report{Task: e.Arms[0].Task, Repeat: e.Repeat, Results: []Result{}}
 	given := len(e.Rows)
 	if err := e.keepRecorded(ctx); err != nil {
 		return nil, err
@@ -59,29 +52,31 @@ func (e Eval) Run(ctx context.Context) (*Report, error) {
 			return nil, err
 		}
 	}
-	identity, err := json.Marshal([]any{e.Arms, e.problems(), e.Repeat})
-	if err != nil {
-		return nil, err
-	}
-	if report.ID, err = e.Store.BeginBatch(ctx, fmt.Sprintf("%x", sha256.Sum256(identity))); err != nil {
-		return nil, err
-	}
 
-	for i := range e.Arms {
-		result, err := e.runArm(ctx, report, i)
-		report.add(result)
+	for _, arm := range e.Arms {
+		result, err := e.runArm(ctx, arm)
+		if result.Problems > 0 {
+			report.add(result)
+		}
+		if err != nil {
+			report.Partial = true
+			return report, fmt.Errorf("%s with %s: %w", arm.Strategy, arm.Model, err)
+		}
+	}
+	if report.Failed() > 0 {
+		return report, nil // the batches stay open, so that the same command tries those again
+	}
+	for _, result := range report.Results {
+		result.Runs = nil
+		summary, err := json.Marshal(result)
+		if err == nil {
+			err = e.Store.FinishBatch(ctx, result.Batch, summary)
+		}
 		if err != nil {
 			return report, err
 		}
 	}
-	if report.Failed() > 0 {
-		return report, nil // the batch stays open, so that the same command tries those again
-	}
-	summary, err := json.Marshal(report.withoutRuns())
-	if err == nil {
-		err = e.Store.FinishBatch(ctx, report.ID, summary)
-	}
-	return report, err
+	return report, nil
 }
 
 // sample returns the plan of an arm's first run, which opens its models and tools.
@@ -90,13 +85,18 @@ func (e Eval) sample(ctx context.Context, arm spec.Spec) (*spec.Plan, error) {
 	return e.Builder.Build(ctx, arm, e.Rows[0].Input)
 }
 
-// problems returns what identifies the rows, wherever they stand in their file.
-func (e Eval) problems() [][2]string {
-	problems := make([][2]string, len(e.Rows))
-	for i, row := range e.Rows {
-		problems[i] = [2]string{row.ID, row.Input}
+// beginBatch returns the ID under which an arm's runs are kept. It depends on
+// that arm alone, so its runs are found again when another is added or dropped.
+func (e Eval) beginBatch(ctx context.Context, arm spec.Spec) (string, error) {
+	identity := []any{arm.Absolute(), e.Repeat}
+	for _, row := range e.Rows {
+		identity = append(identity, row.ID, row.Input)
 	}
-	return problems
+	data, err := json.Marshal(identity)
+	if err != nil {
+		return "", err
+	}
+	return e.Store.BeginBatch(ctx, fmt.Sprintf("%x", sha256.Sum256(data)))
 }
 
 // keepRecorded leaves out the rows that any arm's recording lacks.
@@ -114,76 +114,4 @@ func (e *Eval) keepRecorded(ctx context.Context) (err error) {
 		}
 	}
 	return err
-}
-
-func (e Eval) runArm(ctx context.Context, report *Report, arm int) (Result, error) {
-	began := time.Now()
-	s := e.Arms[arm]
-	size := len(e.Rows) * e.Repeat
-	outcomes := make([]Outcome, size)
-	plan, err := e.sample(ctx, s)
-	if err != nil {
-		return summarize(s, nil, 0), err
-	}
-
-	var mu sync.Mutex
-	var done, correct, failures int
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(plan.Parallel)
-	for i := 0; i < size && groupCtx.Err() == nil; i++ {
-		group.Go(func() error {
-			s, row := s, e.Rows[i/e.Repeat]
-			s.Row, s.Repeat = row.ID, i%e.Repeat
-			tree, failure := e.solve(groupCtx, s, row.Input, fmt.Sprintf("%s-%d", report.ID, arm*size+i+1))
-			if tree == nil || tree.Status == ramify.Interrupted {
-				return failure
-			}
-			outcomes[i] = grade(s, row, tree)
-
-			mu.Lock()
-			defer mu.Unlock()
-			if done++; outcomes[i].Correct {
-				correct++
-			}
-			if e.Progress != nil {
-				e.Progress(s.Strategy, arm*size+done, len(e.Arms)*size, correct)
-			}
-			if failures++; failure == nil {
-				failures = 0
-			} else if failures == min(giveUpAfter, size) {
-				return fmt.Errorf("%d of %d runs failed in a row: %w", failures, size, failure)
-			}
-			return nil
-		})
-	}
-	err = cmp.Or(group.Wait(), ctx.Err())
-	outcomes = slices.DeleteFunc(outcomes, func(o Outcome) bool { return o.Run == "" })
-	return summarize(plan.Spec, outcomes, time.Since(began)), err
-}
-
-// solve returns the run with this ID, after starting or resuming it if it has not ended.
-func (e Eval) solve(ctx context.Context, s spec.Spec, problem, id string) (*ramify.Tree, error) {
-	tree, err := e.Store.Load(ctx, id)
-	var plan *spec.Plan
-	var result *ramify.Result
-	switch {
-	case errors.Is(err, ramify.ErrNoRun):
-		if plan, err = e.Builder.Build(ctx, s, problem); err == nil {
-			plan.Job.ID = id
-			result, err = plan.Runner.Run(ctx, plan.Strategy, plan.Job)
-		}
-	case err != nil:
-	case tree.Status == ramify.Answered || tree.Status == ramify.Unsolved:
-		return tree, nil
-	case tree.Status == ramify.Running:
-		err = spec.Invalid("the same evaluation is going on in another process, at run %s: wait for it, or give another --store", id)
-	default:
-		if plan, err = e.Builder.Rebuild(ctx, tree.Run, ramify.Budget{}); err == nil {
-			result, err = plan.Runner.Resume(ctx, plan.Strategy, id, plan.Job.Check)
-		}
-	}
-	if result == nil {
-		return nil, err
-	}
-	return &result.Tree, err
 }

@@ -2,7 +2,7 @@ package eval
 
 import (
 	"cmp"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/ramify/ramify"
@@ -13,15 +13,16 @@ import (
 
 // A Report holds a result for each arm.
 type Report struct {
-	ID      string   `json:"eval"`
 	Task    string   `json:"task"`
 	Repeat  int      `json:"repeat"`
-	LeftOut int      `json:"left_out"` // problems that a recording lacks
+	LeftOut int      `json:"left_out"`          // problems that a recording lacks
+	Partial bool     `json:"partial,omitempty"` // it stopped before every problem was tried
 	Results []Result `json:"results"`
 }
 
 // A Result says how one strategy did with one model.
 type Result struct {
+	Batch    string `json:"batch"` // what the IDs of its runs begin with
 	Strategy string `json:"strategy"`
 	Model    string `json:"model"`
 	Weights  string `json:"weights,omitempty"`
@@ -32,6 +33,10 @@ type Result struct {
 	Accuracy   float64     `json:"accuracy"` // Correct / (Problems - Failed)
 	Interval   [2]float64  `json:"interval"`
 	Difference *Difference `json:"difference,omitempty"` // from the first result
+
+	// Wrong runs that ended before the model had given its answer.
+	OutOfBudget int `json:"out_of_budget"`
+	NoAnswer    int `json:"no_answer"` // its replies were cut off, unreadable or led nowhere
 
 	Metrics   map[string]float64 `json:"metrics"`
 	WentWrong map[string]int     `json:"went_wrong"` // wrong runs, by the step at which they were lost
@@ -74,7 +79,8 @@ func grade(s spec.Spec, row dataset.Row, tree *ramify.Tree) Outcome {
 		Run: tree.ID, ID: row.ID, Repeat: s.Repeat, Input: row.Input, Expected: row.Answer,
 		Status: tree.Status, Reason: tree.Reason, Answer: tree.Answer, Usage: tree.Usage, Seconds: view.Seconds(tree.Elapsed),
 	}
-	if !o.Scored() {
+	if lost(tree.Run) {
+		o.Status = ramify.Failed
 		return o
 	}
 	g := s.Kind().Grade(tree, row.Answer)
@@ -100,6 +106,11 @@ func summarize(s spec.Spec, outcomes []Outcome, wall time.Duration) Result {
 			r.Correct++
 		default:
 			r.WentWrong[o.WentWrong]++
+			if strings.HasPrefix(o.Reason, ramify.ErrBudget.Error()) {
+				r.OutOfBudget++
+			} else if o.Answer == "" {
+				r.NoAnswer++
+			}
 		}
 		if o.anyCorrect {
 			anyCorrect++
@@ -132,12 +143,4 @@ func (r *Report) Failed() int {
 		failed += result.Failed
 	}
 	return failed
-}
-
-func (r Report) withoutRuns() Report {
-	r.Results = slices.Clone(r.Results)
-	for i := range r.Results {
-		r.Results[i].Runs = nil
-	}
-	return r
 }

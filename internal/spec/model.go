@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/control"
@@ -34,7 +38,27 @@ func (m *openModel) forRun(s Spec) ramify.Model {
 	return m.model
 }
 
-func hosted(name string) bool { return strings.HasPrefix(name, "openai:") }
+// Hosted returns the models of s that may charge.
+func (s Spec) Hosted() []string {
+	return slices.DeleteFunc(s.models(), func(name string) bool { return !strings.HasPrefix(name, "openai:") })
+}
+
+// An announcer tells the user of a passing failure, at most every half minute,
+// so that a run which waits to retry does not look hung.
+type announcer struct {
+	ramify.Model
+	notify func(string)
+	last   atomic.Int64 // Unix time
+}
+
+func (a *announcer) Generate(ctx context.Context, req *ramify.Request) (*ramify.Response, error) {
+	resp, err := a.Model.Generate(ctx, req)
+	last, now := a.last.Load(), time.Now().Unix()
+	if e, ok := errors.AsType[*model.TransientError](err); ok && now-last >= 30 && a.last.CompareAndSwap(last, now) {
+		a.notify(fmt.Sprintf("Trying again in %v: %v", max(e.After, time.Second).Round(time.Second), err))
+	}
+	return resp, err
+}
 
 // parseModel splits a model's name into its provider and what follows.
 func (s Spec) parseModel(name string) (provider, arg string, err error) {
@@ -77,7 +101,7 @@ func (b *Builder) openModel(ctx context.Context, s Spec, name string) (*openMode
 	case "openai":
 		var client *openai.Model
 		client, err = s.openAI(arg, b.Notify)
-		m.model, m.price = b.limit.Wrap(model.Retry(client)), s.Price
+		m.model, m.price = b.limit.Wrap(model.Retry(&announcer{Model: client, notify: b.notify})), s.Price
 	case "local":
 		err = b.startLocal(ctx, local.Options{Model: arg, Many: s.many()}, m)
 	}

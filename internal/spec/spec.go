@@ -95,7 +95,7 @@ func (s *Spec) Resolve() error {
 			return err
 		}
 	}
-	if s.Budget.Cost > 0 && s.Price == nil && slices.ContainsFunc(s.models(), hosted) {
+	if s.Budget.Cost > 0 && s.Price == nil && len(s.Hosted()) > 0 {
 		return Invalid("--max-cost needs the model's price: add --price IN,OUT, in dollars for a million tokens")
 	}
 	_, _, err := s.parseTools()
@@ -104,9 +104,37 @@ func (s *Spec) Resolve() error {
 
 func (s Spec) models() []string { return []string{s.Model, cmp.Or(s.JudgeModel, s.Model)} }
 
+// Absolute returns s with its paths resolved, so that it is the same in any folder.
+func (s Spec) Absolute() Spec {
+	for _, name := range []*string{&s.Model, &s.JudgeModel} {
+		provider, arg, _ := s.parseModel(*name)
+		*name = strings.TrimSuffix(provider+":"+arg, ":")
+	}
+	s.Tools = slices.Clone(s.Tools)
+	for i, name := range s.Tools {
+		if path, ok := strings.CutPrefix(name, "docs:"); ok {
+			s.Tools[i] = "docs:" + s.path(path)
+		}
+	}
+	s.Dir = ""
+	return s
+}
+
+// Files returns the paths that the models and tools of s read.
+func (s Spec) Files() []string {
+	s = s.Absolute()
+	var files []string
+	for _, name := range append(s.models(), s.Tools...) {
+		if _, arg, _ := strings.Cut(name, ":"); filepath.IsAbs(arg) {
+			files = append(files, arg)
+		}
+	}
+	return files
+}
+
 func (s Spec) path(name string) string {
 	if filepath.IsAbs(name) {
-		return name
+		return filepath.Clean(name)
 	}
 	return filepath.Join(s.Dir, name)
 }
@@ -114,7 +142,7 @@ func (s Spec) path(name string) string {
 // budget returns the user's budget. If it bounds no spending, a default does.
 func (s Spec) budget() ramify.Budget {
 	b := s.Budget
-	paid := slices.ContainsFunc(s.models(), hosted)
+	paid := len(s.Hosted()) > 0
 	switch {
 	case b.Requests > 0:
 		return b

@@ -55,6 +55,7 @@ func Open(path string) (*Model, error) {
 		if err := json.Unmarshal([]byte(raw), &l); err != nil {
 			return nil, fmt.Errorf("%s, line %d: not a JSON object of recorded replies: %w", path, i+1, err)
 		}
+		l.Task, l.Role = strings.ToLower(squeeze(l.Task)), strings.ToLower(squeeze(l.Role))
 		if l.Role == "" || l.Replies == nil {
 			return nil, fmt.Errorf(`%s, line %d: a recording needs "role" and "replies"`, path, i+1)
 		}

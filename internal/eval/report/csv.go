@@ -42,7 +42,8 @@ func CSV(w io.Writer, r *eval.Report) error {
 
 // reinterpreted matches what a spreadsheet would run as a formula, or would
 // turn into a date, a time or a number with other digits.
-var reinterpreted = regexp.MustCompile(`^[\s\p{Z}]*[=+\-@＝＋－＠]|^[\t']|^\d+([-/:]\d+)+$|^0\d+$|^\d{16,}$|^[\d.]+[eE][-+]?\d+$`)
+var reinterpreted = regexp.MustCompile(`^[\s\p{Z}]*[=+\-@＝＋－＠]|^[\t']|^(\d+ )?\d+([-/:]\d+)+$|^0\d+$|^\d{16,}$|^[\d.]+[eE][-+]?\d+$|` +
+	`^[\d.]+%$|^\([\d.]+\)$|^\d*\.\d*0$|(?i)^(\d+[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[ -]?\d[\d, ]*$`)
 
 // asText puts an apostrophe before a cell that would not stay text.
 func asText(cell string) string {

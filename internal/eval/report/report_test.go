@@ -21,13 +21,13 @@ func sample(answers ...string) *eval.Report {
 	dear := cheap
 	dear.Strategy, dear.Correct, dear.Failed, dear.Accuracy, dear.Runs = "bfs", 3, 1, 1, nil
 	dear.Usage.InputTokens, dear.WentWrong = 40000, map[string]int{"step 10": 1, "step 2": 1}
-	return &eval.Report{ID: "e", Results: []eval.Result{cheap, dear}}
+	return &eval.Report{Results: []eval.Result{cheap, dear}}
 }
 
 func TestCSVCellsStayText(t *testing.T) {
 	cells := [][2]string{
 		{"=SUM(A1)", "'=SUM(A1)"}, {" @cmd", "' @cmd"}, {"-2+3", "'-2+3"}, {"＝1", "'＝1"}, {"\r=1", `\x0d=1`},
-		{"3/4", "'3/4"}, {"007", "'007"}, {"1e5", "'1e5"}, {"24", "24"}, {"a,\"b\"\nç", "a,\"b\"\nç"},
+		{"3/4", "'3/4"}, {"007", "'007"}, {"1e5", "'1e5"}, {"Jan 5", "'Jan 5"}, {"1.50", "'1.50"}, {"3 1/2", "'3 1/2"}, {"24", "24"}, {"a,\"b\"\nç", "a,\"b\"\nç"},
 	}
 	var answers []string
 	for _, c := range cells {

@@ -1,4 +1,5 @@
 // Package report writes the result of an evaluation as a table, CSV or HTML.
+// The report must hold at least one result.
 package report
 
 import (
@@ -59,6 +60,8 @@ func cells(r *eval.Report) [][]string {
 			return when(ok, "%.3f", value)
 		})
 	}
+	column("over budget", func(x eval.Result) string { return when(x.OutOfBudget > 0, "%d", x.OutOfBudget) })
+	column("no answer", func(x eval.Result) string { return when(x.NoAnswer > 0, "%d", x.NoAnswer) })
 	column("outages", func(x eval.Result) string { return when(x.Failed > 0, "%d", x.Failed) })
 	column("requests", perRun("%.1f", func(x eval.Result) float64 { return float64(x.Usage.Requests) }))
 	column("unrecorded", perRun("%.1f", func(x eval.Result) float64 { return float64(x.Usage.Missed) }))
@@ -71,17 +74,31 @@ func cells(r *eval.Report) [][]string {
 
 func notes(r *eval.Report) []string {
 	var notes []string
-	if len(r.Results) > 0 && !severalModels(r) {
+	if !severalModels(r) {
 		notes = append(notes, "Model: "+modelOf(r.Results[0]))
 	}
-	notes = append(notes, fmt.Sprintf("From requests on, figures are means for one run. To open a run: ramify show %s-1", r.ID))
+	notes = append(notes, fmt.Sprintf("From requests on, figures are means for one run. To open a run: ramify show %s-1", r.Results[0].Batch))
 	if r.LeftOut > 0 {
 		notes = append(notes, fmt.Sprintf("Left out, for lack of a recording: %s.", view.Count(r.LeftOut, "problem")))
 	}
 	if failed := r.Failed(); failed > 0 {
-		notes = append(notes, fmt.Sprintf("Lost to outages and not scored: %s. The same command tries again.", view.Count(failed, "run")))
+		notes = append(notes, fmt.Sprintf("Failed and not scored: %s. The same command tries again.", view.Count(failed, "run")), firstFailure(r))
+	}
+	if r.Partial {
+		notes = append(notes, "The evaluation stopped early, so these figures are partial.")
 	}
 	return notes
+}
+
+func firstFailure(r *eval.Report) string {
+	for _, result := range r.Results {
+		for _, o := range result.Runs {
+			if !o.Scored() {
+				return fmt.Sprintf("The first was %s: %s", o.Run, view.Brief(o.Reason, 200))
+			}
+		}
+	}
+	return ""
 }
 
 func when(condition bool, format string, args ...any) string {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/chain"
@@ -37,17 +38,22 @@ var (
 	gridRow     = regexp.MustCompile(`^(?:(?:[hH][1-5]|[1-5])[.:)] *)?[|* ]*((?:[A-Za-z_][| ]+){3,5}[A-Za-z_]|[A-Z_]{4,6}|[a-z_]{5})[|* ]*$`)
 )
 
-// readGrid takes the first five rows after the last label. A row with a letter
-// too many or too few is cut or padded.
+// readGrid takes the last run of five rows, after the last label if there is one:
+// earlier ones are drafts. A row with a letter too many or too few is cut or padded.
 func readGrid(text string) (string, error) {
 	parts := outputLabel.Split(text, -1)
-	var rows [][]string
+	var run, rows [][]string
 	for line := range strings.Lines(parts[len(parts)-1]) {
 		if m := gridRow.FindStringSubmatch(strings.TrimSpace(line)); m != nil {
-			rows = append(rows, strings.Split(strings.NewReplacer(" ", "", "|", "").Replace(m[1]), ""))
+			run = append(run, strings.Split(strings.NewReplacer(" ", "", "|", "").Replace(m[1]), ""))
+		} else if strings.ContainsFunc(line, unicode.IsLetter) {
+			run = nil
+		}
+		if len(run) == size {
+			rows, run = run, nil
 		}
 	}
-	if len(rows) < size {
+	if rows == nil {
 		return "", errors.New(`it must end with the line "Output:" and five rows of five letters`)
 	}
 	return boardOf(rows).answer(), nil

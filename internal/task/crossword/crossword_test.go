@@ -34,9 +34,10 @@ func TestCleanTakesCluesInManyForms(t *testing.T) {
 
 func TestReadGrid(t *testing.T) {
 	for text, want := range map[string]string{
-		"h1. HEART\nOutput:\nH E A R T\nE M B E R\nA B U S E\nR E S I N\nT R E N D":    solution,
-		"**Output:**\n```\nHEART\nEMBER\nABUSE\nRESIN\nTREND\n```\nI hope this helps.": solution,
-		"H E A R\nE M B E R S\nA B _ S E\nR E S I N\nT R E N D":                        "HEAR_\nEMBER\nAB_SE\nRESIN\nTREND",
+		"h1. HEART\nOutput:\nH E A R T\nE M B E R\nA B U S E\nR E S I N\nT R E N D":       solution,
+		"**Output:**\n```\nHEART\nEMBER\nABUSE\nRESIN\nTREND\n```\nI hope this helps.":    solution,
+		"H E A R\nE M B E R S\nA B _ S E\nR E S I N\nT R E N D":                           "HEAR_\nEMBER\nAB_SE\nRESIN\nTREND",
+		"h1. HEARD\nh2. EMBER\nh3. ABUSE\nh4. RESIN\nh5. TREND\nFinal grid:\n" + solution: solution,
 		"I could not solve it.": "",
 	} {
 		if got, err := readGrid(text); got != want || (err != nil) != (want == "") {
@@ -103,5 +104,16 @@ func TestDraw(t *testing.T) {
 	}
 	if got := draw("no board"); got != "" {
 		t.Errorf("other text is drawn as\n%s", got)
+	}
+}
+
+func TestFormsOfAProposal(t *testing.T) {
+	for _, line := range []string{
+		"h1. Pumps (blood): heart (high)", "h1. The organ: HEART (high)", "h1 (organ): heart (high)", "h1: H E A R T (high)",
+		"h1. `heart` (high)", "h1. heart – high", "1. H1 - heart, confidence: high", "h1. heart (high) since it says: blood",
+	} {
+		if got := readMoves(game{}, line); !slices.Equal(got, []string{"h1. heart (high)"}) {
+			t.Errorf("%q is read as %q", line, got)
+		}
 	}
 }

@@ -66,16 +66,22 @@ func tree(s task.Settings) ramify.Strategy {
 	}, s)
 }
 
-// moveForm matches a line such as "h2. motor (certain)", with or without its confidence.
-var moveForm = regexp.MustCompile(`(?i)\b([hv][1-5])\b[\s.:)*"-]+([a-z]{5})\b[\s*",-]*(?:[(\[]?(?:confidence:? *)?(certain|high|medium|low)\b|\(|\.?$)`)
+var (
+	// proposal matches a line such as "h2. motor (certain)". The word stands last
+	// or just before its confidence, perhaps spelled out or after its clue.
+	proposal = regexp.MustCompile(`\b([hv][1-5])\b(?:.*?[:=>)])??[\s.)-]*\b((?:[a-z] ){4}[a-z]|[a-z]{5})\b[\s,–—-]*` +
+		`(?:[(\[]?(?:confidence:? *)?(certain|high|medium|low)\b|\.?$)`)
+	markup   = strings.NewReplacer("*", "", "`", "", `"`, "", "'", "")
+	moveForm = regexp.MustCompile(`^([hv][1-5])\. ([a-z]{5})\b`)
+)
 
 var confidence = map[string]int{"certain": 10, "high": 5, "medium": 2, "low": 1}
 
 func readMoves(_ game, text string) []string {
 	var moves []string
-	for line := range strings.Lines(text) {
-		if m := moveForm.FindStringSubmatch(strings.ToLower(strings.TrimSpace(line))); m != nil {
-			moves = append(moves, fmt.Sprintf("%s. %s (%s)", m[1], m[2], cmp.Or(m[3], "low")))
+	for line := range strings.Lines(markup.Replace(strings.ToLower(text))) {
+		if m := proposal.FindStringSubmatch(strings.TrimSpace(line)); m != nil {
+			moves = append(moves, fmt.Sprintf("%s. %s (%s)", m[1], strings.ReplaceAll(m[2], " ", ""), cmp.Or(m[3], "low")))
 		}
 	}
 	return moves
@@ -103,7 +109,7 @@ func (g game) play(move string, paper bool) (game, error) {
 		return g, errors.New(`a step has the form "h2. motor (certain)"`)
 	}
 	s := parseSlot(m[1])
-	next, err := g.write(s, strings.ToLower(m[2]))
+	next, err := g.write(s, m[2])
 	if err == nil && next == g.board && !paper {
 		err = fmt.Errorf("%v is filled already", s)
 	}

@@ -8,6 +8,7 @@ import (
 	"embed"
 	"fmt"
 	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,7 +25,11 @@ var files embed.FS
 
 var prompts = prompt.Load(files)
 
-var target = big.NewRat(24, 1)
+var (
+	target     = big.NewRat(24, 1)
+	equalsSign = regexp.MustCompile(`=+|[≈＝]|\bequals\b`)
+	numberForm = regexp.MustCompile(`-?\d+(?:\.\d+|/\d+)?`)
+)
 
 // Task is the Game of 24.
 var Task = &task.Task{
@@ -36,9 +41,7 @@ var Task = &task.Task{
 	Check:    check,
 	Prompt:   chainPrompt,
 	Tree:     tree,
-	Grade: func(run *ramify.Tree, _ string) task.Grade {
-		return task.GradeBy(run, func(answer string) bool { return check(run.Problem, answer) == "" })
-	},
+	Grade:    grade,
 	Data: task.Data{
 		Source:       download.Source{URL: task.PaperData + "24/24.csv", Size: 48235, SHA256: "b9f12b3e36d987a3c714c4cef17d89a137d7c59da26532fcfb93b4821d8111b5"},
 		File:         "game24.csv",
@@ -64,12 +67,37 @@ func clean(input string) (string, error) {
 	return strings.Trim(fmt.Sprint(numbers), "[]"), nil
 }
 
-// check accepts an expression, with or without "= 24", that uses each number once.
-func check(problem, answer string) string {
-	expression, rest, _ := strings.Cut(answer, "=")
-	if strings.TrimSpace(expression) == "24" && rest != "" {
-		expression, _, _ = strings.Cut(rest, "=")
+// sides splits an answer into its expression and the result that it states, if any.
+func sides(answer string) (expression, stated string) {
+	parts := equalsSign.Split(answer, -1)
+	switch {
+	case len(parts) == 1:
+		return answer, ""
+	case strings.TrimSpace(parts[0]) == "24":
+		return parts[1], parts[0]
 	}
+	return parts[0], parts[len(parts)-1]
+}
+
+// check accepts a right expression, with or without "= 24".
+func check(problem, answer string) string {
+	expression, stated := sides(answer)
+	complaint := checkExpression(problem, expression)
+	if n, ok := arith.ParseWritten(numberForm.FindString(stated)); complaint == "" && ok && !n.Is(target) {
+		return "it makes 24, but states another result"
+	}
+	return complaint
+}
+
+// grade looks at the expression alone, as the paper's scorer does.
+func grade(run *ramify.Tree, _ string) task.Grade {
+	return task.GradeBy(run, func(answer string) bool {
+		expression, _ := sides(answer)
+		return checkExpression(run.Problem, expression) == ""
+	})
+}
+
+func checkExpression(problem, expression string) string {
 	value, operands, err := arith.EvalBasic(expression)
 	if err != nil {
 		return "it is not an expression of + - * / and brackets: " + err.Error()

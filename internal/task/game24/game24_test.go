@@ -37,6 +37,8 @@ func TestCheck(t *testing.T) {
 		{"exact where floats fail", "3 3 8 8", "8 / (3 - 8 / 3) = 24", ""},
 		{"without the result", "2 3 4 6", "(6 - 3) * 4 * 2", ""},
 		{"result first", "2 3 4 6", "24 = (6 - 3) × 4 × 2", ""},
+		{"worked out in words", "4 5 6 10", "4 * 5 + 10 - 6 = 20 + 4 equals 24.", ""},
+		{"a false statement is not verified", "4 5 6 10", "4 * 5 + 10 - 6 = 99", "another result"},
 		{"a claim is not a proof", "2 3 4 6", "2 + 3 + 4 + 6 = 24", "makes 15"},
 		{"a number left out", "2 3 4 6", "4 * 6 = 24", "uses 4 6,"},
 		{"a number twice", "2 3 4 6", "4 * 6 * (3 - 2) * (3 - 2)", "uses 2 2 3 3 4 6"},

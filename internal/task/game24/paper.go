@@ -2,7 +2,6 @@ package game24
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -76,8 +75,6 @@ func (l lines) next(line string) (lines, error) {
 	return l, nil
 }
 
-var leftNumber = regexp.MustCompile(`-?\d+(?:\.\d+|/\d+)?`)
-
 // left returns the numbers that the last line says are left, in rising order,
 // or nil if it names none.
 func (l lines) left() []string {
@@ -86,7 +83,7 @@ func (l lines) left() []string {
 	}
 	_, list, _ := strings.Cut(l.steps[len(l.steps)-1], "left:")
 	list, _, _ = strings.Cut(list, ")")
-	numbers := slices.DeleteFunc(leftNumber.FindAllString(list, -1), func(n string) bool {
+	numbers := slices.DeleteFunc(numberForm.FindAllString(list, -1), func(n string) bool {
 		_, ok := arith.ParseWritten(n)
 		return !ok
 	})

@@ -8,7 +8,6 @@ import (
 	"context"
 	"embed"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -69,24 +68,6 @@ func chainPrompt(role string, s task.Settings) chain.Prompt {
 		Ask:  func(problem string) ramify.Request { return request(role, form, problem) },
 		Read: func(text string) (string, error) { return readPassage(text, s.Paper) },
 	}
-}
-
-var (
-	anyHeading   = regexp.MustCompile(`(?im)^[#*_ ]*passage[*_ ]*(?:[:：][*_]*|$)`)
-	paperHeading = regexp.MustCompile("Passage:\n")
-)
-
-// readPassage returns what follows the last heading, or all of a reply without one.
-func readPassage(text string, paper bool) (string, error) {
-	heading := anyHeading
-	if paper {
-		heading = paperHeading
-	}
-	parts := heading.Split(text, -1)
-	if passage := strings.TrimSpace(parts[len(parts)-1]); passage != "" {
-		return passage, nil
-	}
-	return "", errors.New("it holds no passage")
 }
 
 // A draft is a plan, and then the passage written from it.

@@ -80,3 +80,19 @@ func TestReadPassage(t *testing.T) {
 		}
 	}
 }
+
+func TestChatterIsNoParagraph(t *testing.T) {
+	for _, text := range []string{
+		"Sure! Here is your passage:\n\n**A Wet Morning**\n\n" + good,
+		"A Wet Morning\n\n" + good + "\n\n---\n\nI hope you like it! Let me know if you want changes.",
+		"```text\n" + good + "\n```",
+	} {
+		if got, err := readPassage(text, false); got != good {
+			t.Errorf("readPassage(%q) = %q, %v", text, got, err)
+		}
+	}
+	five := "It began at dawn.\n\n" + good
+	if got, _ := readPassage(five, false); got != five {
+		t.Errorf("a real fifth paragraph was dropped: %q", got)
+	}
+}
