@@ -2,6 +2,7 @@ package game24
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/ramify/ramify"
@@ -17,7 +18,7 @@ func chainPrompt(role string, s task.Settings) chain.Prompt {
 			if role == "cot" {
 				grammar = cotGrammar
 			}
-			req := ramify.Request{Messages: prompts.Messages(role, problem), Grammar: grammar(strings.Fields(problem))}
+			req := ramify.Request{Messages: withoutSolution(prompts.Messages(role, problem)), Grammar: grammar(strings.Fields(problem))}
 			if s.Brief {
 				req.MaxTokens = 200 // the grammar allows little more, and a budget sets this much aside
 			}
@@ -28,6 +29,16 @@ func chainPrompt(role string, s task.Settings) chain.Prompt {
 		p.Read = lastLine
 	}
 	return p
+}
+
+// withoutSolution drops the worked example, if any, of the very puzzle that the
+// last message asks about.
+func withoutSolution(messages []ramify.Message) []ramify.Message {
+	last := len(messages) - 1
+	if i := slices.Index(messages[:last], messages[last]); i >= 0 {
+		return slices.Delete(messages, i, i+2)
+	}
+	return messages
 }
 
 // lastLine reads an answer as the paper does.

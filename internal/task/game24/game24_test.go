@@ -157,3 +157,14 @@ func TestPaperStateIsWhatTheModelSays(t *testing.T) {
 		}
 	}
 }
+
+func TestAPuzzleIsNotShownItsOwnSolution(t *testing.T) {
+	for _, role := range []string{"io", "cot"} {
+		ask := chainPrompt(role, task.Settings{}).Ask
+		for problem, shown := range map[string]bool{"1 3 5 9": false, "2 3 4 6": true} {
+			if got := strings.Contains(fmt.Sprint(ask(problem).Messages), "(3 * 5) + (9 * 1)"); got != shown {
+				t.Errorf("%s on %s: the example of 1 3 5 9 is shown: %t", role, problem, got)
+			}
+		}
+	}
+}
