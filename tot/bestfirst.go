@@ -36,15 +36,8 @@ func (b BestFirst) Search(ctx context.Context, s Space) (*ramify.Node, error) {
 			}
 			batch = []*ramify.Node{again}
 		}
-		children, err := s.Expand(ctx, batch...)
-		for _, n := range children {
-			best = deeper(best, n)
-		}
-		children = withinDepth(s, children, b.Depth)
-		if err == nil {
-			err = s.Judge(ctx, children, 0)
-		}
-		if err != nil {
+		children, deepest, err := advance(ctx, s, batch, b.Depth, best)
+		if best = deepest; err != nil {
 			return best, err
 		}
 		for _, n := range children {

@@ -32,15 +32,8 @@ func (m MCTS) Search(ctx context.Context, s Space) (*ramify.Node, error) {
 	expanded := []*ramify.Node{root}
 	var best *ramify.Node
 	for leaf := root; leaf != nil; {
-		children, err := s.Expand(ctx, leaf)
-		for _, n := range children {
-			best = deeper(best, n)
-		}
-		children = withinDepth(s, children, m.Depth)
-		if err == nil {
-			err = s.Judge(ctx, children, 0)
-		}
-		if err != nil {
+		children, deepest, err := advance(ctx, s, []*ramify.Node{leaf}, m.Depth, best)
+		if best = deepest; err != nil {
 			return best, err
 		}
 		// Exploring would come to an answer that the judge has ruled out, and end there.

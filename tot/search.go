@@ -82,6 +82,20 @@ func deeper(best, n *ramify.Node) *ramify.Node {
 	return best
 }
 
+// advance expands nodes and judges their children within a limit of depth. It
+// returns those children, and the deepest of best and all the new nodes.
+func advance(ctx context.Context, s Space, nodes []*ramify.Node, depth int, best *ramify.Node) (children []*ramify.Node, deepest *ramify.Node, err error) {
+	children, err = s.Expand(ctx, nodes...)
+	for _, n := range children {
+		best = deeper(best, n)
+	}
+	children = withinDepth(s, children, depth)
+	if err == nil {
+		err = s.Judge(ctx, children, 0)
+	}
+	return children, best, err
+}
+
 // revisit picks the expanded node to ask again when nothing else is left, or
 // nil. A new step near the root opens the most, so those go first.
 func revisit(s Space, expanded []*ramify.Node) *ramify.Node {
