@@ -61,7 +61,6 @@ interruption or an outage, the same command goes on where it stopped.`,
 
 // arms returns a spec for each model and strategy.
 func (f evalFlags) arms() ([]spec.Spec, error) {
-	orDefault := func(list []string) []string { return append(list, make([]string, max(1-len(list), 0))...) }
 	var arms []spec.Spec
 	for _, model := range orDefault(f.models) {
 		for _, strategy := range orDefault(f.strategies) {
@@ -74,6 +73,14 @@ func (f evalFlags) arms() ([]spec.Spec, error) {
 		}
 	}
 	return arms, nil
+}
+
+// orDefault gives a flag that was left out one empty value, which means its default.
+func orDefault(values []string) []string {
+	if len(values) == 0 {
+		return []string{""}
+	}
+	return values
 }
 
 // checkOutputs finds a bad path for a report before anything is paid for, or overwritten.

@@ -14,13 +14,12 @@ import (
 
 // A progress follows a run, to show its most promising path.
 type progress struct {
-	mu      sync.Mutex
-	run     ramify.Run
-	seen    time.Time // when run was current
-	nodes   map[string]*followed
-	tip     *followed
-	last    *followed // the tip that was printed last
-	printed bool
+	mu    sync.Mutex
+	run   ramify.Run
+	seen  time.Time // when run was current
+	nodes map[string]*followed
+	tip   *followed
+	last  *followed // the tip that was printed last
 }
 
 type followed struct {
@@ -95,8 +94,9 @@ func (p *progress) news(live bool) []string {
 		return nil
 	}
 	var lines []string
+	first := p.last == nil
 	// Steps of other branches may have come since, so a search's path is given once more.
-	again := p.run.Verified && p.last != nil && p.last != p.tip && p.last != p.tip.parent
+	again := p.run.Verified && !first && p.last != p.tip && p.last != p.tip.parent
 	for _, f := range p.path() {
 		if again {
 			f.printed = 0
@@ -108,8 +108,7 @@ func (p *progress) news(live bool) []string {
 		}
 		f.printed = len(step)
 	}
-	if len(lines) > 0 && !p.printed {
-		p.printed = true
+	if len(lines) > 0 && first {
 		lines = slices.Insert(lines, 0, view.Title(p.run))
 	}
 	return lines

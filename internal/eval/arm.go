@@ -25,12 +25,9 @@ type attempt struct {
 	retried bool  // an earlier invocation lost it too
 }
 
-func (e Eval) runArm(ctx context.Context, arm spec.Spec) (Result, error) {
+// runArm tries every problem under one arm, whose first run has this plan.
+func (e Eval) runArm(ctx context.Context, arm spec.Spec, plan *spec.Plan) (Result, error) {
 	began := time.Now()
-	plan, err := e.sample(ctx, arm)
-	if err != nil {
-		return Result{}, err
-	}
 	batch, err := e.beginBatch(ctx, arm)
 	if err != nil {
 		return Result{}, err

@@ -8,7 +8,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/dataset"
@@ -47,14 +46,19 @@ func (e Eval) Run(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	report.LeftOut = given - len(e.Rows)
-	for _, arm := range e.Arms { // a model that cannot start should not be found out hours later
-		if _, err := e.sample(ctx, arm); err != nil {
+	// Building each arm's first run opens its models and tools, so one that
+	// cannot start is not found out hours later.
+	plans := make([]*spec.Plan, len(e.Arms))
+	for i, arm := range e.Arms {
+		arm.Row = e.Rows[0].ID
+		var err error
+		if plans[i], err = e.Builder.Build(ctx, arm, e.Rows[0].Input); err != nil {
 			return nil, err
 		}
 	}
 
-	for _, arm := range e.Arms {
-		result, err := e.runArm(ctx, arm)
+	for i, arm := range e.Arms {
+		result, err := e.runArm(ctx, arm, plans[i])
 		if result.Problems > 0 {
 			report.add(result)
 		}
@@ -79,12 +83,6 @@ func (e Eval) Run(ctx context.Context) (*Report, error) {
 	return report, nil
 }
 
-// sample returns the plan of an arm's first run, which opens its models and tools.
-func (e Eval) sample(ctx context.Context, arm spec.Spec) (*spec.Plan, error) {
-	arm.Row = e.Rows[0].ID
-	return e.Builder.Build(ctx, arm, e.Rows[0].Input)
-}
-
 // beginBatch returns the ID under which an arm's runs are kept. It depends on
 // that arm alone, so its runs are found again when another is added or dropped.
 func (e Eval) beginBatch(ctx context.Context, arm spec.Spec) (string, error) {
@@ -100,18 +98,23 @@ func (e Eval) beginBatch(ctx context.Context, arm spec.Spec) (string, error) {
 }
 
 // keepRecorded leaves out the rows that any arm's recording lacks.
-func (e *Eval) keepRecorded(ctx context.Context) (err error) {
+func (e *Eval) keepRecorded(ctx context.Context) error {
 	for _, arm := range e.Arms {
-		e.Rows = slices.DeleteFunc(slices.Clone(e.Rows), func(row dataset.Row) bool {
-			held := false
-			if arm.Row = row.ID; err == nil {
-				held, err = e.Builder.Holds(ctx, arm, row.Input)
+		var kept []dataset.Row
+		for _, row := range e.Rows {
+			arm.Row = row.ID
+			held, err := e.Builder.Holds(ctx, arm, row.Input)
+			if err != nil {
+				return err
 			}
-			return !held
-		})
-		if err == nil && len(e.Rows) == 0 {
+			if held {
+				kept = append(kept, row)
+			}
+		}
+		if len(kept) == 0 {
 			return spec.Invalid("%s holds none of these problems: check --task, --data and --range", arm.Model)
 		}
+		e.Rows = kept
 	}
-	return err
+	return nil
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -49,8 +50,8 @@ func Tree(t *ramify.Tree, opts TreeOptions) string {
 
 // Picture returns the task's drawing of a state or answer, or the text itself.
 func Picture(r ramify.Run, text string) string {
-	if draw := (spec.Spec{Task: r.Task}).Kind().Draw; draw != nil && draw(text) != "" {
-		return draw(text)
+	if draw := (spec.Spec{Task: r.Task}).Kind().Draw; draw != nil {
+		return cmp.Or(draw(text), text)
 	}
 	return text
 }
