@@ -29,6 +29,10 @@ type openModel struct {
 	weights   string
 	brief     bool
 	parallel  int
+
+	// native reports whether the model has native tool calls. It is never nil,
+	// and asks a server at most once.
+	native func(context.Context) bool
 }
 
 func (m *openModel) forRun(s Spec) ramify.Model {
@@ -41,6 +45,14 @@ func (m *openModel) forRun(s Spec) ramify.Model {
 // Hosted returns the models of s that may charge.
 func (s Spec) Hosted() []string {
 	return slices.DeleteFunc(s.models(), func(name string) bool { return !strings.HasPrefix(name, "openai:") })
+}
+
+// checkPrices refuses a limit in dollars that could not be kept.
+func (s Spec) checkPrices() error {
+	if s.Budget.Cost > 0 && s.Price == nil && len(s.Hosted()) > 0 {
+		return Invalid("--max-cost needs the model's price: add --price IN,OUT, in dollars for a million tokens")
+	}
+	return nil
 }
 
 // An announcer tells the user of a passing failure, at most every half minute,
@@ -93,6 +105,7 @@ func (b *Builder) openModel(ctx context.Context, s Spec, name string) (*openMode
 		return nil, err
 	}
 	m := &openModel{price: &ramify.Price{}, parallel: cmp.Or(b.Parallel, DefaultParallel)}
+	m.native = func(context.Context) bool { return provider == "openai" }
 	switch provider {
 	case "random":
 		m.model, m.brief = control.Random{}, true
