@@ -32,7 +32,7 @@ func (a *app) runsCommand() *cobra.Command {
 			if capped {
 				limit = listed + 1
 			}
-			runs, err := store.Runs(cmd.Context(), limit)
+			runs, err := store.Runs(cmd.Context(), sqlite.Filter{Limit: limit})
 			if err != nil {
 				return err
 			}

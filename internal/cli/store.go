@@ -74,7 +74,7 @@ func (a *app) withRun(f func(context.Context, *sqlite.Store, *ramify.Tree) error
 		}
 		defer store.Close()
 		if id == "last" {
-			newest, err := store.Runs(ctx, 1)
+			newest, err := store.Runs(ctx, sqlite.Filter{Limit: 1})
 			if err != nil {
 				return err
 			} else if len(newest) > 0 {

@@ -17,8 +17,18 @@ import (
 // A Store is a journal that can find the runs of an unfinished evaluation again.
 type Store interface {
 	ramify.Journal
-	BeginBatch(ctx context.Context, fingerprint string) (id string, err error)
+	BeginBatch(ctx context.Context, fingerprint string, about json.RawMessage) (id string, err error)
+	UpdateBatch(ctx context.Context, id string, result json.RawMessage) error
 	FinishBatch(ctx context.Context, id string, result json.RawMessage) error
+}
+
+// About is what a store keeps on the batch of one arm from its start. The batch's
+// result is a [Result], with its runs, as of the last time that the arm ended or stopped.
+type About struct {
+	Task     string `json:"task"`
+	Strategy string `json:"strategy"`
+	Model    string `json:"model"`
+	Problems int    `json:"problems"` // each repeat counts
 }
 
 // An Eval says what to compare.
@@ -61,6 +71,7 @@ func (e Eval) Run(ctx context.Context) (*Report, error) {
 		result, err := e.runArm(ctx, arm, plans[i])
 		if result.Problems > 0 {
 			report.add(result)
+			err = cmp.Or(err, keep(context.WithoutCancel(ctx), e.Store.UpdateBatch, report.Results[len(report.Results)-1]))
 		}
 		if err != nil {
 			report.Partial = true
@@ -71,16 +82,20 @@ func (e Eval) Run(ctx context.Context) (*Report, error) {
 		return report, nil // the batches stay open, so that the same command tries those again
 	}
 	for _, result := range report.Results {
-		result.Runs = nil
-		summary, err := json.Marshal(result)
-		if err == nil {
-			err = e.Store.FinishBatch(ctx, result.Batch, summary)
-		}
-		if err != nil {
+		if err := keep(ctx, e.Store.FinishBatch, result); err != nil {
 			return report, err
 		}
 	}
 	return report, nil
+}
+
+// keep saves a result with its batch.
+func keep(ctx context.Context, save func(context.Context, string, json.RawMessage) error, result Result) error {
+	data, err := json.Marshal(result)
+	if err != nil {
+		return err
+	}
+	return save(ctx, result.Batch, data)
 }
 
 // beginBatch returns the ID under which an arm's runs are kept. It depends on
@@ -94,7 +109,11 @@ func (e Eval) beginBatch(ctx context.Context, arm spec.Spec) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return e.Store.BeginBatch(ctx, fmt.Sprintf("%x", sha256.Sum256(data)))
+	about, err := json.Marshal(About{Task: arm.Task, Strategy: arm.Strategy, Model: arm.Model, Problems: len(e.Rows) * e.Repeat})
+	if err != nil {
+		return "", err
+	}
+	return e.Store.BeginBatch(ctx, fmt.Sprintf("%x", sha256.Sum256(data)), about)
 }
 
 // keepRecorded leaves out the rows that any arm's recording lacks.

@@ -20,7 +20,10 @@ import (
 
 type memoryStore struct{ ramify.MemoryJournal }
 
-func (*memoryStore) BeginBatch(context.Context, string) (string, error)         { return "e", nil }
+func (*memoryStore) BeginBatch(context.Context, string, json.RawMessage) (string, error) {
+	return "e", nil
+}
+func (*memoryStore) UpdateBatch(context.Context, string, json.RawMessage) error { return nil }
 func (*memoryStore) FinishBatch(context.Context, string, json.RawMessage) error { return nil }
 
 var paperFiles = map[string][2]string{

@@ -23,6 +23,7 @@ func Run(t *testing.T, open func(*testing.T) ramify.Journal) {
 	}{
 		{"an unknown run is ErrNoRun", unknownRun},
 		{"every field and any text comes back intact", roundTrip},
+		{"a message need not be UTF-8", rawBytes},
 		{"saving again replaces, and keeps the order", replace},
 		{"entries keep their order and their run", entryOrder},
 		{"the first write wins among many", firstWriteWins},
@@ -49,19 +50,38 @@ func roundTrip(t *testing.T, j ramify.Journal) {
 			ID: "r" + text, Created: time.Unix(1e9, 7).UTC(), Task: text, Problem: text, Seed: 1<<63 - 1, Spec: quote(text),
 			Checked: true, Budget: ramify.Budget{Requests: 1, Tokens: 2, Cost: 3, Time: 4}, Price: &ramify.Price{Input: 1}, JudgePrice: &ramify.Price{Output: 2},
 			Status: ramify.Answered, Reason: text, Answer: text, AnswerNode: "0.0", Verified: true, TimedOut: true,
-			Warnings: []string{text}, Metrics: map[string]float64{text: 1.0 / 3}, Usage: usage, Elapsed: 9,
+			Warnings: []string{text}, Metrics: map[string]float64{text: 1.0 / 3}, Usage: usage, Elapsed: 9, OutOfBudget: true,
+			Fork:    &ramify.Fork{From: text, At: "0.0", Change: ramify.Change{Edit: ramify.Insert, Thought: text}, Fresh: true},
+			Pending: &ramify.Pending{Key: text, Node: "0.0", Action: ramify.Action{Tool: text, Input: `{"a":1}`, Object: true}, Again: true},
 		}
 		nodes := []ramify.Node{{ID: "0"}, {
 			ID: "0.0", Parent: "0", Thought: text, Action: &ramify.Action{Tool: text, Input: text}, Observation: text,
 			State: text, Value: new(1.0 / 3), Verdicts: []string{text}, Answer: text, Verified: true, Fate: ramify.Merged, Note: text,
+			Origin: text, Edit: ramify.Replace, Original: text,
 		}}
 		e := entry("0/"+text, text)
 		e.Messages = []ramify.Message{ramify.User(text), ramify.System(text), ramify.User(text)}
-		e.Usage, e.Elapsed = usage, time.Hour
+		for _, id := range []string{text, text + "2"} { // messages that differ in one field alone
+			e.Messages = append(e.Messages,
+				ramify.Message{Role: "assistant", Calls: []ramify.Call{{ID: id, Tool: text, Arguments: text}, {ID: "b"}}},
+				ramify.Message{Role: "assistant", Opaque: id},
+				ramify.Message{Role: "tool", Content: text, CallID: id})
+		}
+		e.Usage, e.Elapsed, e.Reused = usage, time.Hour, true
 		check(t, j.Save(t.Context(), run, nodes))
 		put(t, j, run.ID, e)
 		holds(t, j, ramify.Tree{Run: run, Nodes: nodes}, e)
 	}
+}
+
+func rawBytes(t *testing.T, j ramify.Journal) {
+	run, e := ramify.Run{ID: "r"}, entry("k", "v")
+	for _, text := range []string{"\xff\x00", "\xfe\x00", "\uFFFD\x00"} {
+		e.Messages = append(e.Messages, ramify.Message{Role: "tool", Content: text, CallID: text, Opaque: text})
+	}
+	check(t, j.Save(t.Context(), run, nil))
+	put(t, j, run.ID, e)
+	holds(t, j, ramify.Tree{Run: run}, e)
 }
 
 func replace(t *testing.T, j ramify.Journal) {

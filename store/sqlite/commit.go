@@ -3,7 +3,14 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
+	"syscall"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+
+	"github.com/ramify/ramify"
 )
 
 // A write is a change that waits to be committed.
@@ -37,10 +44,36 @@ func (s *Store) write(ctx context.Context, apply func(context.Context, *sql.Tx) 
 			_ = s.commitAll(ctx, group[i:i+1])
 		}
 	}
-	if w.err != nil {
-		return fmt.Errorf("write to store %s: %w", s.path, w.err)
+	return s.writeError(w.err)
+}
+
+// writeError adds the store's path to an error that is the file's fault.
+func (s *Store) writeError(err error) error {
+	if err == nil || errors.Is(err, ErrRunning) || errors.Is(err, ramify.ErrNoRun) {
+		return err
 	}
-	return nil
+	return fmt.Errorf("write to store %s: %w", s.path, explainFull(err))
+}
+
+// explainFull words the errors of a disk without room. SQLite reports a
+// quota or a limit on a file's size as a plain failure to write.
+func explainFull(err error) error {
+	switch code(err) {
+	case codes.SQLITE_FULL, codes.SQLITE_IOERR_WRITE, codes.SQLITE_IOERR_SHMSIZE:
+	default:
+		if !errors.Is(err, syscall.ENOSPC) {
+			return err
+		}
+	}
+	return fmt.Errorf("the disk is full or takes no more writes (%w); what was saved before is safe, so make room", err)
+}
+
+// code returns SQLite's extended code for an error, or 0.
+func code(err error) int {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code()
+	}
+	return 0
 }
 
 func (s *Store) commitAll(ctx context.Context, group []*write) error {
@@ -68,19 +101,4 @@ func transact(ctx context.Context, db *sql.DB, opts *sql.TxOptions, f func(*sql.
 		return err
 	}
 	return tx.Commit()
-}
-
-// each calls scan for every row of a query.
-func each(ctx context.Context, q querier, scan func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := q.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := scan(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
 }

@@ -2,85 +2,95 @@ package sqlite
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
-	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/ramify/ramify"
 )
 
-// Put implements [ramify.Journal].
+// Put implements [ramify.Journal]. Like Save, it can fail with [ErrRunning].
 func (s *Store) Put(ctx context.Context, run string, e ramify.Entry) (kept ramify.Entry, err error) {
 	usage, err := json.Marshal(e.Usage)
 	if err != nil {
 		return kept, err
 	}
 	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		seq, err := runSeq(ctx, tx, run)
+		seq, err := s.writable(ctx, tx, run)
 		if err != nil {
-			return err
-		}
-		messages, err := putMessages(ctx, tx, e.Messages)
-		if err != nil {
-			return err
-		}
-		result, err := tx.ExecContext(ctx, `INSERT INTO entries (run, key, digest, messages, input, output, usage, elapsed_ns)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
-			seq, e.Key, e.Digest, string(messages), string(e.Input), string(e.Output), string(usage), int64(e.Elapsed))
-		if err != nil {
-			return err
-		}
-		if added, err := result.RowsAffected(); err != nil || added == 1 {
-			kept = e
 			return err
 		}
 		earlier, err := entries(ctx, tx, "run = ? AND key = ?", seq, e.Key)
-		if err == nil {
+		if err != nil {
+			return err
+		} else if len(earlier) > 0 {
 			kept = earlier[0]
+			return nil
 		}
+		messages, err := putMessages(ctx, tx, seq, e.Messages)
+		if err != nil {
+			return err
+		}
+		kept = e
+		_, err = tx.ExecContext(ctx, `INSERT INTO entries (run, key, digest, messages, input, output, usage, elapsed_ns, reused)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			seq, e.Key, e.Digest, messages, string(e.Input), string(e.Output), string(usage), int64(e.Elapsed), e.Reused)
 		return err
 	})
 	return kept, err
 }
 
-// putMessages stores the messages that are new, and returns the numbers of
-// all as a JSON array.
-func putMessages(ctx context.Context, tx *sql.Tx, messages []ramify.Message) ([]byte, error) {
-	seqs := make([]int64, len(messages))
-	for i, m := range messages {
-		hash := sha256.Sum256([]byte(m.Role + "\n" + m.Content))
-		err := tx.QueryRowContext(ctx, "SELECT seq FROM messages WHERE hash = ?", hash[:]).Scan(&seqs[i])
-		if errors.Is(err, sql.ErrNoRows) {
-			err = tx.QueryRowContext(ctx, "INSERT INTO messages (hash, role, content) VALUES (?, ?, ?) RETURNING seq",
-				hash[:], m.Role, m.Content).Scan(&seqs[i])
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return json.Marshal(seqs)
+// Entries implements [ramify.Journal].
+func (s *Store) Entries(ctx context.Context, run string) (list []ramify.Entry, err error) {
+	err = s.read(ctx, run, func(tx *sql.Tx, seq int64) error {
+		list, err = entries(ctx, tx, "run = ?", seq)
+		return err
+	})
+	return list, err
 }
 
-// Entries implements [ramify.Journal].
-func (s *Store) Entries(ctx context.Context, run string) ([]ramify.Entry, error) {
-	seq, err := runSeq(ctx, s.db, run)
+// NodeEntries returns the entries of one node's own steps, and those under each of
+// alsoKeys, alone or followed by "+" and a number: pass the node's Origin to get
+// the requests that its thought came from. They are in the order of Entries.
+func (s *Store) NodeEntries(ctx context.Context, run, node string, alsoKeys ...string) (list []ramify.Entry, err error) {
+	err = s.read(ctx, run, func(tx *sql.Tx, seq int64) error {
+		// Each range ends at the character after the one that it is about: "0" after "/", ":" after "9".
+		list, err = entries(ctx, tx, `seq IN (
+			SELECT seq FROM entries WHERE run = ?1 AND key >= ?2 || '/' AND key < ?2 || '0'
+			UNION ALL SELECT seq FROM json_each(?3) CROSS JOIN entries e ON run = ?1 AND e.key = value
+			UNION ALL SELECT seq FROM json_each(?3) CROSS JOIN entries e ON run = ?1 AND e.key >= value || '+0' AND e.key < value || '+:')`,
+			seq, node, jsonArray(alsoKeys))
+		return err
+	})
+	return list, err
+}
+
+func entries(ctx context.Context, tx *sql.Tx, where string, args ...any) ([]ramify.Entry, error) {
+	var list []ramify.Entry
+	var prompts [][]int64
+	err := each(ctx, tx, func(rows *sql.Rows) error {
+		var e ramify.Entry
+		var prompt []int64
+		err := rows.Scan(&e.Key, &e.Digest, fromJSON{&prompt}, (*[]byte)(&e.Input), (*[]byte)(&e.Output), fromJSON{&e.Usage}, &e.Elapsed, &e.Reused)
+		list, prompts = append(list, e), append(prompts, prompt)
+		return err
+	}, "SELECT key, digest, messages, nullif(input, ''), nullif(output, ''), usage, elapsed_ns, reused FROM entries WHERE "+where+" ORDER BY seq", args...)
+	if err != nil || len(list) == 0 {
+		return nil, err
+	}
+	found, err := messages(ctx, tx, slices.Concat(prompts...))
 	if err != nil {
 		return nil, err
 	}
-	return entries(ctx, s.db, "run = ?", seq)
-}
-
-func entries(ctx context.Context, q querier, where string, args ...any) ([]ramify.Entry, error) {
-	var list []ramify.Entry
-	err := each(ctx, q, func(rows *sql.Rows) error {
-		var e ramify.Entry
-		err := rows.Scan(&e.Key, &e.Digest, (*[]byte)(&e.Input), (*[]byte)(&e.Output), fromJSON{&e.Usage}, &e.Elapsed, fromJSON{&e.Messages})
-		list = append(list, e)
-		return err
-	}, `SELECT key, digest, input, output, usage, elapsed_ns,
-			(SELECT json_group_array(json_object('role', m.role, 'content', m.content) ORDER BY j.key)
-			 FROM json_each(entries.messages) j JOIN messages m ON m.seq = j.value)
-		FROM entries WHERE `+where+" ORDER BY seq", args...)
-	return list, err
+	for i, prompt := range prompts {
+		for _, seq := range prompt {
+			m, ok := found[seq]
+			if !ok {
+				return nil, fmt.Errorf("the store is damaged: a message of step %s is missing", list[i].Key)
+			}
+			list[i].Messages = append(list[i].Messages, m)
+		}
+	}
+	return list, nil
 }

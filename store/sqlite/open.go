@@ -19,7 +19,6 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 )
 
@@ -28,7 +27,10 @@ import (
 //go:embed schema/*.sql
 var schema embed.FS
 
-const applicationID = 0x72616d69 // "rami"
+const (
+	applicationID = 0x72616d69       // "rami"
+	patience      = 30 * time.Second // with another process that is writing
+)
 
 // A Store is a [ramify.Journal].
 type Store struct {
@@ -47,7 +49,7 @@ type Store struct {
 func Open(ctx context.Context, path string) (*Store, error) {
 	s, err := open(ctx, path)
 	if err != nil {
-		return nil, fmt.Errorf("open store %s: %w", path, err)
+		return nil, fmt.Errorf("open store %s: %w", path, explainFull(err))
 	}
 	return s, nil
 }
@@ -68,7 +70,7 @@ func open(ctx context.Context, path string) (*Store, error) {
 	dsn := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"),
-		RawQuery: "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(normal)&_pragma=foreign_keys(on)",
+		RawQuery: fmt.Sprintf("_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(normal)&_pragma=foreign_keys(on)&_pragma=secure_delete(fast)", patience.Milliseconds()),
 	}
 	db, err := sql.Open("sqlite", dsn.String())
 	if err != nil {
@@ -80,11 +82,11 @@ func open(ctx context.Context, path string) (*Store, error) {
 	// Switching a new file to WAL does not wait for other processes, so retry.
 	_, err = backoff.Retry(ctx, func() (struct{}, error) {
 		err := migrate(ctx, db)
-		if e, ok := errors.AsType[*sqlite.Error](err); err != nil && (!ok || e.Code()&0xff != codes.SQLITE_BUSY) {
+		if err != nil && code(err)&0xff != codes.SQLITE_BUSY {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)), backoff.WithMaxElapsedTime(30*time.Second))
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)), backoff.WithMaxElapsedTime(patience))
 	if err != nil {
 		db.Close()
 		return nil, err
@@ -125,7 +127,7 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	if v, err := version(ctx, db, len(files)); err != nil || v == len(files) {
 		return err
 	}
-	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = wal"); err != nil {
+	if _, err := db.ExecContext(ctx, "PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal"); err != nil {
 		return err
 	}
 	return transact(ctx, db, nil, func(tx *sql.Tx) error {
@@ -145,11 +147,6 @@ func migrate(ctx context.Context, db *sql.DB) error {
 		_, err = tx.ExecContext(ctx, fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(files)))
 		return err
 	})
-}
-
-type querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
 // version returns the format of the file, which is 0 if it is empty.

@@ -6,13 +6,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/ramify/ramify"
 )
 
 var _ ramify.Journal = (*Store)(nil)
 
-// Save implements [ramify.Journal].
+// ErrRunning is wrapped by the error for writing to a run that is going on in
+// another live process, or through another Store, and for deleting any that goes on.
+var ErrRunning = errors.New("is still going on")
+
+// Save implements [ramify.Journal]. To save a run as running is to claim it: until
+// it is saved with another status, or this Store is closed or its process dies,
+// writes to it through any other Store fail with [ErrRunning].
 func (s *Store) Save(ctx context.Context, run ramify.Run, nodes []ramify.Node) error {
 	record, err := json.Marshal(run)
 	if err != nil {
@@ -22,14 +29,27 @@ func (s *Store) Save(ctx context.Context, run ramify.Run, nodes []ramify.Node) e
 	if err != nil {
 		return err
 	}
+	var spec struct{ Strategy string }
+	_ = json.Unmarshal(run.Spec, &spec) // a spec may be any JSON, or none
+	words := strings.ToLower(run.ID + "\n" + run.Problem + "\n" + run.Answer)
 	if err := s.owner.claim(); err != nil {
-		return fmt.Errorf("write to store %s: %w", s.path, err)
+		return s.writeError(err)
 	}
 	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		if _, err := s.writable(ctx, tx, run.ID); err != nil && !errors.Is(err, ramify.ErrNoRun) {
+			return err
+		}
 		var seq int64
 		err := tx.QueryRowContext(ctx, `INSERT INTO runs (id, owner, record) VALUES (?, ?, ?)
 			ON CONFLICT (id) DO UPDATE SET owner = excluded.owner, record = excluded.record
 			RETURNING seq`, run.ID, s.owner.name, string(record)).Scan(&seq)
+		if err != nil {
+			return err
+		}
+		_, err = tx.ExecContext(ctx, `INSERT INTO listing VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+			ON CONFLICT (run) DO UPDATE SET (created, status, task, strategy, words) = (?2, ?3, ?4, ?5, ?6)
+			WHERE (created, status, task, strategy, words) != (?2, ?3, ?4, ?5, ?6)`,
+			seq, run.Created.UnixMilli(), string(run.Status), run.Task, spec.Strategy, words)
 		if err != nil {
 			return err
 		}
@@ -40,15 +60,50 @@ func (s *Store) Save(ctx context.Context, run ramify.Run, nodes []ramify.Node) e
 	})
 }
 
-// Load implements [ramify.Journal].
-func (s *Store) Load(ctx context.Context, id string) (*ramify.Tree, error) {
-	var tree ramify.Tree
-	err := transact(ctx, s.db, &sql.TxOptions{ReadOnly: true}, func(tx *sql.Tx) error {
-		seq, err := runSeq(ctx, tx, id)
+// A standing is what decides who may change a run.
+type standing struct {
+	seq    int64
+	owner  string
+	status ramify.Status // as it was saved
+}
+
+func standingOf(ctx context.Context, q querier, id string) (st standing, err error) {
+	err = q.QueryRowContext(ctx, "SELECT seq, owner, status FROM runs JOIN listing ON run = seq WHERE id = ?", id).Scan(&st.seq, &st.owner, &st.status)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = fmt.Errorf("%w: %q", ramify.ErrNoRun, id)
+	}
+	return st, err
+}
+
+func (s *Store) goesOn(st standing) bool {
+	return st.status == ramify.Running && s.owner.alive(st.owner)
+}
+
+// writable returns the number of a run that nobody else is running.
+func (s *Store) writable(ctx context.Context, tx *sql.Tx, id string) (int64, error) {
+	st, err := standingOf(ctx, tx, id)
+	if err == nil && st.owner != s.owner.name && s.goesOn(st) {
+		err = fmt.Errorf("run %s %w in another process", id, ErrRunning)
+	}
+	return st.seq, err
+}
+
+// read calls f with the number of a run, and a view of the store that does not change.
+func (s *Store) read(ctx context.Context, id string, f func(tx *sql.Tx, seq int64) error) error {
+	return transact(ctx, s.db, &sql.TxOptions{ReadOnly: true}, func(tx *sql.Tx) error {
+		st, err := standingOf(ctx, tx, id)
 		if err != nil {
 			return err
 		}
-		runs, err := s.runs(ctx, tx, "WHERE seq = ?", seq)
+		return f(tx, st.seq)
+	})
+}
+
+// Load implements [ramify.Journal].
+func (s *Store) Load(ctx context.Context, id string) (*ramify.Tree, error) {
+	var tree ramify.Tree
+	err := s.read(ctx, id, func(tx *sql.Tx, seq int64) error {
+		runs, err := s.records(ctx, tx, "WHERE seq = ?", seq)
 		if err != nil {
 			return err
 		}
@@ -66,15 +121,18 @@ func (s *Store) Load(ctx context.Context, id string) (*ramify.Tree, error) {
 	return &tree, nil
 }
 
-// Runs returns the newest runs, newest first: limit of them, or all if it is 0.
-func (s *Store) Runs(ctx context.Context, limit int) ([]ramify.Run, error) {
-	if limit <= 0 {
-		limit = -1
+// Record returns a run without its nodes.
+func (s *Store) Record(ctx context.Context, id string) (ramify.Run, error) {
+	runs, err := s.records(ctx, s.db, "WHERE id = ?", id)
+	if err != nil {
+		return ramify.Run{}, err
+	} else if len(runs) == 0 {
+		return ramify.Run{}, fmt.Errorf("%w: %q", ramify.ErrNoRun, id)
 	}
-	return s.runs(ctx, s.db, "ORDER BY seq DESC LIMIT ?", limit)
+	return runs[0], nil
 }
 
-func (s *Store) runs(ctx context.Context, q querier, clause string, arg any) ([]ramify.Run, error) {
+func (s *Store) records(ctx context.Context, q querier, clause string, args ...any) ([]ramify.Run, error) {
 	var runs []ramify.Run
 	err := each(ctx, q, func(rows *sql.Rows) error {
 		var run ramify.Run
@@ -85,22 +143,6 @@ func (s *Store) runs(ctx context.Context, q querier, clause string, arg any) ([]
 		}
 		runs = append(runs, run)
 		return err
-	}, "SELECT owner, record FROM runs "+clause, arg)
+	}, "SELECT owner, record FROM runs "+clause, args...)
 	return runs, err
-}
-
-func runSeq(ctx context.Context, q querier, id string) (seq int64, err error) {
-	err = q.QueryRowContext(ctx, "SELECT seq FROM runs WHERE id = ?", id).Scan(&seq)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = fmt.Errorf("%w: %q", ramify.ErrNoRun, id)
-	}
-	return seq, err
-}
-
-// fromJSON scans a column of JSON text into a value.
-type fromJSON struct{ into any }
-
-func (f fromJSON) Scan(column any) error {
-	text, _ := column.(string)
-	return json.Unmarshal([]byte(text), f.into)
 }

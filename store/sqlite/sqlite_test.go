@@ -129,7 +129,7 @@ func TestRunsListsTheNewestFirst(t *testing.T) {
 		check(t, s.Save(t.Context(), ramify.Run{ID: id}, nil))
 	}
 	for limit, want := range map[int][]string{0: {"a", "c", "b"}, 2: {"a", "c"}} {
-		runs, err := s.Runs(t.Context(), limit)
+		runs, err := s.Runs(t.Context(), sqlite.Filter{Limit: limit})
 		check(t, err)
 		if !slices.EqualFunc(runs, want, func(r ramify.Run, id string) bool { return r.ID == id }) {
 			t.Errorf("Runs(%d) = %v, want %v", limit, runs, want)
@@ -140,7 +140,7 @@ func TestRunsListsTheNewestFirst(t *testing.T) {
 func TestBatches(t *testing.T) {
 	s := open(t, newPath(t))
 	begin := func(fingerprint string) string {
-		id, err := s.BeginBatch(t.Context(), fingerprint)
+		id, err := s.BeginBatch(t.Context(), fingerprint, nil)
 		check(t, err)
 		return id
 	}
