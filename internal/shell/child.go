@@ -1,0 +1,101 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+const (
+	// drainTime bounds the wait for output after a command has ended. Only a
+	// process that left the group can still hold the pipes then.
+	drainTime = time.Second
+
+	notFoundByCmd = 9009 // the exit status of cmd.exe
+)
+
+// A child is a started command, with our ends of its pipes.
+type child struct {
+	stdin, stdout, stderr *os.File
+
+	group *group
+	done  chan struct{} // closed when it has gone and its group is ended
+	exit  int           // set before done is closed
+}
+
+func (c Command) spawn(onePipe bool) (_ *child, err error) {
+	ch := &child{done: make(chan struct{})}
+	defer func() {
+		if err != nil {
+			ch.closePipes()
+			err = fmt.Errorf("%w %q: %w", ErrCannotRun, c, err)
+		}
+	}()
+	cmd, err := c.prepare()
+	if err != nil {
+		return nil, err
+	}
+	// With files for its streams, Wait returns when the process ends, whoever holds them.
+	var in, out, errs *os.File
+	defer func() { closeAll(in, out, errs) }()
+	if in, ch.stdin, err = os.Pipe(); err != nil {
+		return nil, err
+	}
+	if ch.stdout, out, err = os.Pipe(); err != nil {
+		return nil, err
+	}
+	if ch.stderr, errs, err = os.Pipe(); err != nil {
+		return nil, err
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, errs
+	if onePipe {
+		cmd.Stderr = out
+	}
+	if ch.group, err = startGroup(cmd); err != nil {
+		return nil, err
+	}
+	go func() {
+		_ = cmd.Wait()
+		ch.exit = exitStatus(cmd.ProcessState)
+		ch.group.kill()
+		close(ch.done)
+	}()
+	return ch, nil
+}
+
+func (c Command) prepare() (*exec.Cmd, error) {
+	var cmd *exec.Cmd
+	switch {
+	case len(c.Args) > 0:
+		cmd = exec.Command(c.Args[0], c.Args[1:]...)
+	case strings.TrimSpace(c.Line) == "":
+		return nil, errors.New("the command is empty")
+	default:
+		cmd = throughShell(c.Line)
+	}
+	if c.Dir != "" {
+		// Otherwise the error would blame the shell.
+		if info, err := os.Stat(c.Dir); err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("there is no folder %s to run it in", c.Dir)
+		}
+	}
+	cmd.Dir, cmd.Env = c.Dir, append(Environ(), c.Env...)
+	return cmd, nil
+}
+
+// kill ends the child and its group, and waits for the child.
+func (ch *child) kill() {
+	ch.group.kill()
+	<-ch.done
+}
+
+func (ch *child) closePipes() { closeAll(ch.stdin, ch.stdout, ch.stderr) }
+
+func closeAll(files ...*os.File) {
+	for _, f := range files {
+		f.Close() // a nil or closed file only returns an error
+	}
+}

@@ -1,0 +1,70 @@
+//go:build unix
+
+package shell
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+)
+
+func shPath() string { return "/bin/sh" }
+
+func throughShell(line string) *exec.Cmd { return exec.Command(shPath(), "-c", line) }
+
+// A group is a process and its descendants.
+type group struct {
+	terminate func() // asks them to end
+	kill      func() // may be called more than once
+}
+
+// watch is the program of a group's leader. Its input ends when this process
+// dies, however that happens. It outlasts a script's own "kill 0".
+const watch = "trap '' HUP INT TERM; read line; kill -s KILL 0"
+
+func startGroup(cmd *exec.Cmd) (*group, error) {
+	leader := exec.Command(shPath(), "-c", watch)
+	leader.Env = []string{}
+	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	leash, err := leader.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := leader.Start(); err != nil {
+		return nil, fmt.Errorf("start a shell: %w", err)
+	}
+	id := leader.Process.Pid // not reused until the leader is waited for
+	end := func() {
+		_ = syscall.Kill(-id, syscall.SIGKILL)
+		_ = leash.Close()
+		_ = leader.Wait()
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: id}
+	if err := cmd.Start(); err != nil {
+		end()
+		return nil, err
+	}
+	return &group{
+		terminate: func() { _ = syscall.Kill(-id, syscall.SIGTERM) },
+		kill: sync.OnceFunc(func() {
+			// The command may have made a group of its own, as timeout(1) does.
+			if cmd.Process.Signal(syscall.Signal(0)) == nil {
+				_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+				_ = cmd.Process.Kill()
+			}
+			end()
+		}),
+	}, nil
+}
+
+func exitStatus(state *os.ProcessState) int {
+	if state == nil {
+		return -1
+	}
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
+}

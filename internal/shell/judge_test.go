@@ -1,0 +1,115 @@
+//go:build unix
+
+package shell
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestCandidateReachesTheCheckAsItIs(t *testing.T) {
+	const text = "'a' \"b\" $(touch x) `touch y`; touch z\n\r\n\\ \x00\x00 $HOME * \xff é\n\n"
+	dir := t.TempDir()
+	check := Check(Command{Line: `cat >answer; cp "$RAMIFY_INPUT_FILE" problem`, Dir: dir}, text)
+	if complaint, err := check(t.Context(), text); complaint != "" || err != nil {
+		t.Fatalf("check = %q, %v", complaint, err)
+	}
+	for _, name := range []string{"answer", "problem"} {
+		if got, err := os.ReadFile(filepath.Join(dir, name)); string(got) != text {
+			t.Errorf("%s = %q, %v; want %q", name, got, err, text)
+		}
+	}
+	if files, _ := os.ReadDir(dir); len(files) != 2 {
+		t.Errorf("the folder holds %v", files)
+	}
+}
+
+func TestCheck(t *testing.T) {
+	for _, tt := range []struct{ name, line, want string }{
+		{"exit 0 accepts, whatever it prints", "echo wrong", ""},
+		{"both streams, in order", "echo a; echo b >&2; echo c; exit 1", "a\nb\nc"},
+		{"no colours or control characters", `printf '\033[31mred\033[0m\000\r\n'; exit 1`, "red\ufffd"},
+		{"silence", "echo; exit 1", "It failed with exit status 1 and gave no reason."},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			if got, err := Check(Command{Line: tt.line}, "")(t.Context(), "x"); got != tt.want || err != nil {
+				t.Errorf("complaint %q, %v; want %q", got, err, tt.want)
+			}
+		})
+	}
+	got, _ := Check(Command{Line: "seq 100000; exit 1"}, "")(t.Context(), "x")
+	if len(got) > excerptBytes+50 || !strings.HasPrefix(got, "1\n2\n") || !strings.HasSuffix(got, "\n100000") {
+		t.Errorf("long complaint: %q", got)
+	}
+	if _, err := Check(Command{Line: "exit 127"}, "")(t.Context(), "x"); !errors.Is(err, ErrCannotRun) {
+		t.Errorf("exit 127: error %v, want ErrCannotRun", err)
+	}
+}
+
+func TestTimeoutCountsAgainstTheAnswer(t *testing.T) {
+	cmd := Command{Line: "echo 0.5; sleep 600", Timeout: 50 * time.Millisecond}
+	if got, err := Check(cmd, "")(t.Context(), "x"); err != nil || !strings.Contains(got, "within 50ms") {
+		t.Errorf("check = %q, %v", got, err)
+	}
+	if score, got, err := Score(cmd, "")(t.Context(), "x"); score != 0 || err != nil || !strings.Contains(got, "within 50ms") {
+		t.Errorf("score = %v, %q, %v", score, got, err)
+	}
+}
+
+func TestScore(t *testing.T) {
+	for _, tt := range []struct {
+		line   string
+		score  float64
+		remark string
+	}{
+		{"echo 1", 1, ""},
+		{"printf .5", 0.5, ""},
+		{`printf ' 0,25\r\n\n'`, 0.25, ""},
+		{"echo 1.0000000000000002", 1, ""},
+		{"echo misses b; echo 3/4; echo warning >&2", 0.75, "misses b\nwarning"},
+		{"echo two fail; echo 0.6; exit 1", 0.6, "two fail"},
+		{"echo 1; exit 1", 0, "1"},
+		{"echo crashed >&2; exit 1", 0, "crashed"},
+	} {
+		if score, remark, err := Score(Command{Line: tt.line}, "")(t.Context(), "x"); score != tt.score || remark != tt.remark || err != nil {
+			t.Errorf("%s: %v, %q, %v; want %v, %q", tt.line, score, remark, err, tt.score, tt.remark)
+		}
+	}
+	for _, line := range []string{"true", "echo 75", "echo -1", "echo NaN", "echo 0/0", "echo 1; echo done", "echo 1 >&2"} {
+		if _, _, err := Score(Command{Line: line}, "")(t.Context(), "x"); err == nil || !strings.Contains(err.Error(), "from 0 to 1") {
+			t.Errorf("%s: error %v, want one with the mend", line, err)
+		}
+	}
+}
+
+func TestProblemInTheEnvironment(t *testing.T) {
+	tmp := t.TempDir()
+	t.Setenv("TMPDIR", tmp)
+	long := "a" + strings.Repeat("é", 200_000)
+	for _, tt := range []struct{ name, problem, want string }{
+		{"short", "a $(b)\n'c'", ":a $(b)\n'c'"},
+		{"NUL", "a\x00b", "1:ab"},
+		{"long", long, "1:" + long[:119_999]},
+	} {
+		r, err := Command{Line: `printf %s "$RAMIFY_INPUT_CUT:$RAMIFY_INPUT"; cat "$RAMIFY_INPUT_FILE" >&2`}.RunFor(t.Context(), tt.problem, "")
+		if err != nil || r.Stdout != tt.want || r.Stderr != tt.problem {
+			t.Errorf("%s: variable of %d bytes, file of %d, error %v", tt.name, len(r.Stdout), len(r.Stderr), err)
+		}
+	}
+	if left, _ := os.ReadDir(tmp); len(left) > 0 {
+		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestCommandSeesNoKey(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", "sk-test-0123456789")
+	t.Setenv("COLOUR", "green")
+	r, err := Command{Line: `echo "$OPENAI_API_KEY,$COLOUR,$OWN_TOKEN"`, Env: []string{"OWN_TOKEN=given"}}.Run(t.Context(), "")
+	if err != nil || r.Stdout != ",green,given\n" {
+		t.Errorf("Run() = %q, %v", r.Stdout, err)
+	}
+}

@@ -1,0 +1,163 @@
+// Package shell runs the user's commands: checks, scores, tools and servers.
+//
+// A command gets text only on standard input and in its environment, never in
+// its command line. It sees no credentials, and neither it nor what it starts
+// outlives its use.
+package shell
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+)
+
+// ErrCannotRun is wrapped by the error for a command that is missing, is not
+// executable or is not valid shell.
+var ErrCannotRun = errors.New("cannot run")
+
+const (
+	// DefaultTimeout is the time that a command gets unless it is given another.
+	DefaultTimeout = time.Minute
+
+	defaultOutput = 1 << 20
+	floodBytes    = 64 << 20
+)
+
+// A Command is a line for the shell. It is safe for concurrent use.
+type Command struct {
+	Line string
+	Args []string // if set, a program and its arguments, run without a shell in place of Line
+	Dir  string   // "" means the current folder
+	Env  []string // NAME=value, added to [Environ]
+
+	Timeout   time.Duration // of Run; 0 means [DefaultTimeout]
+	MaxOutput int           // bytes that Run keeps of each output; 0 means 1 MiB
+}
+
+// A Result is how a command ended.
+type Result struct {
+	Stdout, Stderr string
+	Output         string // both, in the order of their arrival
+
+	Exit     int  // 128 plus the signal's number if one ended it; not 0 if it was stopped
+	TimedOut bool // it was stopped at the time limit
+	Flooded  bool // it was stopped for printing over 64 MiB
+	Cut      bool // a mark stands for the middle of its output
+}
+
+// String returns the command as its user wrote it.
+func (c Command) String() string { return cmp.Or(strings.Join(c.Args, " "), c.Line) }
+
+// Run runs the command with stdin, byte for byte, on its standard input. When
+// it ends or is stopped, so is every process in its group.
+//
+// A command that fails or is stopped at a limit is a result. The error is
+// that of ctx, or else wraps [ErrCannotRun], as it does for exit 126 and 127.
+func (c Command) Run(ctx context.Context, stdin string) (Result, error) {
+	return c.run(ctx, stdin, false)
+}
+
+// run with onePipe takes both streams as Stdout, which keeps their exact order.
+func (c Command) run(ctx context.Context, stdin string, onePipe bool) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	child, err := c.spawn(onePipe)
+	if err != nil {
+		return Result{}, err
+	}
+	keep := cmp.Or(c.MaxOutput, defaultOutput)
+	stdout, stderr, both := &ends{keep: keep}, &ends{keep: keep}, &ends{keep: keep}
+	flood := make(chan struct{}, 2)
+	var copies sync.WaitGroup
+	drain := func(to io.Writer, from io.Reader) {
+		if _, err := io.CopyN(io.MultiWriter(to, both), from, int64(max(floodBytes, keep))+1); err == nil {
+			flood <- struct{}{}
+		}
+	}
+	copies.Go(func() { drain(stdout, child.stdout) })
+	copies.Go(func() { drain(stderr, child.stderr) })
+	go func() {
+		_, _ = io.WriteString(child.stdin, stdin) // it need not read
+		child.stdin.Close()
+	}()
+
+	var r Result
+	limit := time.NewTimer(c.timeout())
+	defer limit.Stop()
+	select {
+	case <-child.done:
+	case <-ctx.Done():
+	case <-limit.C:
+		r.TimedOut = true
+	case <-flood:
+		r.Flooded = true
+	}
+	child.kill()
+	late := time.AfterFunc(drainTime, child.closePipes)
+	copies.Wait()
+	late.Stop()
+	child.closePipes()
+
+	r.Stdout, r.Stderr, r.Output, r.Cut = stdout.String(), stderr.String(), both.String(), both.cut()
+	r.Exit = child.exit
+	if r.TimedOut || r.Flooded {
+		r.Exit = cmp.Or(r.Exit, 1)
+		return r, ctx.Err()
+	}
+	if err := ctx.Err(); err != nil {
+		return r, err
+	}
+	return r, c.unrunnable(r.Exit, r.Output)
+}
+
+func (c Command) timeout() time.Duration { return cmp.Or(c.Timeout, DefaultTimeout) }
+
+// unrunnable returns an error if the exit status is the shell's way of saying
+// that it could not run the command.
+func (c Command) unrunnable(exit int, output string) error {
+	var mend string
+	switch {
+	case exit == 126:
+		mend = "if it is a script, make it executable with chmod +x"
+	case exit == 127, exit == notFoundByCmd:
+		mend = "check its name; a script in this folder needs ./ before it, a valid #! line and LF line ends"
+	case exit == 2 && c.Args == nil && badSyntax(c.Line):
+		mend = "check its quotes and brackets"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%w %q: %s; %s", ErrCannotRun, c, cmp.Or(Excerpt(output, 500), fmt.Sprint("exit status ", exit)), mend)
+}
+
+// badSyntax has the shell read line without running it.
+func badSyntax(line string) bool {
+	cmd := exec.Command(shPath(), "-n", "-c", line)
+	cmd.Env = []string{}
+	_, refused := errors.AsType[*exec.ExitError](cmd.Run())
+	return refused
+}
+
+// Failure says in words how a result that is not a success came about, with
+// an excerpt of its output. It is never empty.
+func (c Command) Failure(r Result) string {
+	output := Excerpt(r.Output, excerptBytes)
+	var how string
+	switch {
+	case r.TimedOut:
+		how = fmt.Sprintf("It did not finish within %v.", c.timeout())
+	case r.Flooded:
+		how = "It was stopped for printing too much."
+	case output != "":
+		return output
+	default:
+		return fmt.Sprintf("It failed with exit status %d and gave no reason.", r.Exit)
+	}
+	return strings.TrimSpace(how + "\n" + output)
+}
