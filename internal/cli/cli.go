@@ -92,6 +92,7 @@ With no --model it downloads a small one and runs it on this machine.`,
 	flags.BoolVar(&a.json, "json", false, "print one JSON value, whatever the outcome")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "show no progress")
 	root.AddCommand(a.solveCommand(), a.evalCommand(), a.runsCommand(), a.showCommand(), a.resumeCommand(), a.replayCommand(), a.doctorCommand())
+	root.AddCommand(a.diffCommand(), a.packCommand(), a.deleteCommand(), a.pruneCommand())
 	return root
 }
 

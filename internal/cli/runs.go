@@ -1,14 +1,16 @@
 package cli
 
 import (
-	"context"
+	"errors"
 	"fmt"
-	"os"
+	"math"
+	"slices"
+	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ramify/ramify"
-	"github.com/ramify/ramify/internal/screen"
 	"github.com/ramify/ramify/internal/view"
 	"github.com/ramify/ramify/store/sqlite"
 )
@@ -16,11 +18,11 @@ import (
 const listed = 50 // runs in a table, unless more are asked for
 
 func (a *app) runsCommand() *cobra.Command {
-	var limit int
+	var filter sqlite.Filter
 	cmd := &cobra.Command{
 		Use:     "runs",
 		Short:   "List runs, newest first",
-		Example: "  ramify runs\n  ramify runs --json --limit 5",
+		Example: "  ramify runs\n  ramify runs --search refund --status failed --since 7d\n  ramify runs --json --limit 5",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			store, err := a.openStore(cmd.Context())
@@ -28,44 +30,82 @@ func (a *app) runsCommand() *cobra.Command {
 				return err
 			}
 			defer store.Close()
-			capped := limit == 0 && !a.json
-			if capped {
-				limit = listed + 1
+			if filter.Before != "" {
+				if filter.Before, err = findRun(cmd.Context(), store, filter.Before); err != nil {
+					return err
+				}
 			}
-			runs, err := store.Runs(cmd.Context(), sqlite.Filter{Limit: limit})
+			capped := filter.Limit == 0 && !a.json
+			if capped {
+				filter.Limit = listed + 1
+			}
+			runs, err := store.Runs(cmd.Context(), filter)
 			if err != nil {
 				return err
 			}
 			if capped && len(runs) > listed {
 				runs = runs[:listed]
-				defer a.screen.Line(fmt.Sprintf("These are the newest %d. --limit lists more.", listed))
+				defer a.screen.Line(fmt.Sprintf("These are the newest %d. --limit lists more, and --before %s the next.", listed, runs[listed-1].ID))
 			}
 			summaries := make([]view.Run, len(runs))
 			for i, run := range runs {
 				summaries[i] = view.Summary(run)
 			}
-			if len(runs) == 0 {
-				return a.print(summaries, "No runs yet. Start one with: ramify solve --task game24 2 3 4 6\n")
+			switch {
+			case len(runs) > 0:
+				return a.print(summaries, view.List(runs))
+			case filter != sqlite.Filter{Limit: filter.Limit}:
+				return a.print(summaries, "No run matches.\n")
 			}
-			return a.print(summaries, view.List(runs))
+			return a.print(summaries, "No runs yet. Start one with: ramify solve --task game24 2 3 4 6\n")
 		},
 	}
-	cmd.Flags().Var(positive(&limit), "limit", fmt.Sprintf("most runs to list (default: %d, or all with --json)", listed))
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringVar(&filter.Text, "search", "", "only runs with this `text` in their problem, answer or ID")
+	f.Var(statusFlag(&filter.Status), "status", "only runs that are running, answered, unsolved, failed, waiting or interrupted")
+	f.StringVar(&filter.Task, "task", "", "only runs of the task with this `name`")
+	f.StringVar(&filter.Strategy, "strategy", "", "only runs of the strategy with this `name`")
+	f.StringVar(&filter.Batch, "batch", "", "only an eval's runs, whose IDs are this `ID`, a hyphen and a number")
+	f.Var(momentFlag(&filter.Since), "since", "only runs younger than this `age`, such as 36h or 30d, or than a date")
+	f.StringVar(&filter.Before, "before", "", "only runs older than this `run`, to get the next page")
+	f.Var(positive(&filter.Limit), "limit", fmt.Sprintf("most runs to list (default: %d, or all with --json)", listed))
 	return cmd
 }
 
-func (a *app) showCommand() *cobra.Command {
-	opts := view.TreeOptions{Colour: screen.IsTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""}
-	cmd := &cobra.Command{
-		Use:     "show RUN",
-		Short:   "Print the tree of a run",
-		Long:    "Print every step of a run, kept or dropped. A star marks the path to the answer.",
-		Example: "  ramify show last\n  ramify show k3v9q2xa --path",
-		Args:    oneRun,
-		RunE: a.withRun(func(_ context.Context, _ *sqlite.Store, tree *ramify.Tree) error {
-			return a.print(view.Whole(tree), view.Tree(tree, opts))
-		}),
+func statusFlag(status *ramify.Status) parsed {
+	return parsed{"status", func(text string) error {
+		*status = ramify.Status(text)
+		if !slices.Contains([]ramify.Status{ramify.Running, ramify.Answered, ramify.Unsolved, ramify.Failed, ramify.Waiting, ramify.Interrupted}, *status) {
+			return errors.New("give running, answered, unsolved, failed, waiting or interrupted")
+		}
+		return nil
+	}}
+}
+
+// momentFlag takes a time in the past, as an age or a local date.
+func momentFlag(t *time.Time) parsed {
+	return parsed{"age", func(text string) (err error) {
+		if age, ok := parseAge(text); ok {
+			*t = time.Now().Add(-age)
+			return nil
+		}
+		for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", time.RFC3339} {
+			if *t, err = time.ParseInLocation(layout, text, time.Local); err == nil && !t.IsZero() {
+				return nil
+			}
+		}
+		return errors.New("give an age such as 36h, 30d or 2w, or a date such as 2026-01-31")
+	}}
+}
+
+// parseAge reads a duration, or a number of days or weeks.
+func parseAge(text string) (time.Duration, bool) {
+	if age, err := time.ParseDuration(text); err == nil || text == "" {
+		return age, err == nil && age >= 0
 	}
-	cmd.Flags().BoolVar(&opts.PathOnly, "path", false, "print only the path to the answer")
-	return cmd
+	unit := map[byte]time.Duration{'d': 24 * time.Hour, 'w': 7 * 24 * time.Hour}[text[len(text)-1]]
+	count, err := strconv.ParseFloat(text[:len(text)-1], 64)
+	age := count * float64(unit)
+	return time.Duration(age), unit > 0 && err == nil && age >= 0 && age < math.MaxInt64
 }

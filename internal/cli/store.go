@@ -10,9 +10,6 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/spf13/cobra"
-
-	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/spec"
 	"github.com/ramify/ramify/store/sqlite"
 )
@@ -59,41 +56,15 @@ func (a *app) openStore(ctx context.Context) (*sqlite.Store, error) {
 	return store, nil
 }
 
-// withRun returns the body of a command whose argument is a run's ID, or "last".
-func (a *app) withRun(f func(context.Context, *sqlite.Store, *ramify.Tree) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		ctx, id := cmd.Context(), args[0]
-		if path, err := a.storePath(); err == nil {
-			if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
-				return spec.Invalid("%w: %q, for the store %s does not exist", ramify.ErrNoRun, id, path)
-			}
-		}
-		store, err := a.openStore(ctx)
-		if err != nil {
-			return err
-		}
-		defer store.Close()
-		if id == "last" {
-			newest, err := store.Runs(ctx, sqlite.Filter{Limit: 1})
-			if err != nil {
-				return err
-			} else if len(newest) > 0 {
-				id = newest[0].ID
-			}
-		}
-		tree, err := store.Load(ctx, id)
-		if errors.Is(err, ramify.ErrNoRun) {
-			return spec.Invalid("%w", err)
-		} else if err != nil {
-			return err
-		}
-		return f(ctx, store, tree)
+// openExisting opens the store for a command that has no use for a new one.
+// If there is none, the error wraps [os.ErrNotExist].
+func (a *app) openExisting(ctx context.Context) (*sqlite.Store, error) {
+	path, err := a.storePath()
+	if err != nil {
+		return nil, err
 	}
-}
-
-func oneRun(_ *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return errors.New(`give one run's ID, or "last"`)
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		return nil, spec.Invalid("the store %s: %w", path, os.ErrNotExist)
 	}
-	return nil
+	return a.openStore(ctx)
 }

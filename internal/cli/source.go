@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/pack"
+	"github.com/ramify/ramify/internal/spec"
+	"github.com/ramify/ramify/store/sqlite"
+)
+
+// withRun returns the body of a command whose argument is a run of the store:
+// its ID, the start of that, or "last". It refuses a packed run.
+func (a *app) withRun(f func(context.Context, *sqlite.Store, *ramify.Tree) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		if a.namesFile(ctx, args[0]) {
+			return spec.Invalid("%s takes a run of the store, and %s is a file. A packed run is data, so ramify never starts the "+
+				"models, tools or commands that it names: use show, replay or diff on it", cmd.Name(), args[0])
+		}
+		return a.onStored(ctx, args[0], f)
+	}
+}
+
+// withJournal is like withRun, but also takes the file of a packed run, for which
+// it needs no store. So f must start nothing that the run names.
+func (a *app) withJournal(f func(context.Context, ramify.Journal, *ramify.Tree) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error { return a.onAny(cmd.Context(), args[0], f) }
+}
+
+func (a *app) onAny(ctx context.Context, name string, f func(context.Context, ramify.Journal, *ramify.Tree) error) error {
+	if !a.namesFile(ctx, name) {
+		return a.onStored(ctx, name, func(ctx context.Context, store *sqlite.Store, tree *ramify.Tree) error { return f(ctx, store, tree) })
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return spec.Invalid("%w", err)
+	}
+	defer file.Close()
+	p, err := pack.Read(file)
+	if err != nil {
+		return spec.Invalid("read %s: %w", name, err)
+	}
+	if p.Altered {
+		a.screen.Line("warning: " + name + " was edited or damaged after it was packed")
+	}
+	return f(ctx, p.Journal, p.Tree)
+}
+
+func (a *app) onStored(ctx context.Context, name string, f func(context.Context, *sqlite.Store, *ramify.Tree) error) error {
+	store, err := a.openExisting(ctx)
+	if errors.Is(err, os.ErrNotExist) {
+		return spec.Invalid("%w: %w", noRun(name), err)
+	} else if err != nil {
+		return err
+	}
+	defer store.Close()
+	id, err := findRun(ctx, store, name)
+	if err != nil {
+		return err
+	}
+	tree, err := store.Load(ctx, id)
+	if err != nil {
+		return err
+	}
+	if err = f(ctx, store, tree); errors.Is(err, sqlite.ErrRunning) {
+		return spec.Invalid("%w: wait for it, or stop that first", err)
+	}
+	return err
+}
+
+// namesFile reports whether a RUN argument stands for a file. A bare word does
+// so only if no run has that very ID.
+func (a *app) namesFile(ctx context.Context, name string) bool {
+	if info, err := os.Stat(name); err != nil || info.IsDir() || name == "last" {
+		return false
+	} else if isPath(name) {
+		return true
+	}
+	store, err := a.openExisting(ctx)
+	if err != nil {
+		return true
+	}
+	defer store.Close()
+	_, err = store.Record(ctx, name)
+	return err != nil
+}
+
+func isPath(name string) bool { return strings.ContainsAny(name, `./\`) }
+
+// findRun returns the ID that a RUN argument stands for.
+func findRun(ctx context.Context, store *sqlite.Store, name string) (string, error) {
+	if name == "last" {
+		newest, err := store.Runs(ctx, sqlite.Filter{Limit: 1})
+		if err != nil {
+			return "", err
+		} else if len(newest) > 0 {
+			return newest[0].ID, nil
+		}
+	}
+	id, err := store.Find(ctx, name)
+	switch {
+	case errors.Is(err, ramify.ErrNoRun):
+		err = noRun(name)
+	case errors.Is(err, sqlite.ErrAmbiguous):
+		err = spec.Invalid("%w: give more of the ID", err)
+	}
+	return id, err
+}
+
+func noRun(name string) error {
+	if isPath(name) {
+		return spec.Invalid("%w or file: %q", ramify.ErrNoRun, name)
+	}
+	return spec.Invalid("%w: %q", ramify.ErrNoRun, name)
+}
+
+func oneRun(_ *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return errors.New(`give one run's ID, or "last"`)
+	}
+	return nil
+}
