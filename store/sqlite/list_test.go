@@ -1,0 +1,152 @@
+package sqlite_test
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/store/sqlite"
+)
+
+func day(n int) time.Time { return time.Date(2026, 1, n, 0, 0, 0, 0, time.UTC) }
+
+// mixed returns a store with a run a day, of every status. The process of "dead" is gone.
+func mixed(t *testing.T) *sqlite.Store {
+	path := newPath(t)
+	s, gone := open(t, path), open(t, path)
+	for i, run := range []ramify.Run{
+		{ID: "e-1", Status: ramify.Answered, Task: "game24", Problem: "100% of Ü", Spec: json.RawMessage(`{"strategy":"bfs"}`)},
+		{ID: "e-10", Status: ramify.Failed, Task: "game24", Problem: "a\x00hidden", Spec: json.RawMessage(`{"strategy":"cot"}`)},
+		{ID: "ee-1", Status: ramify.Answered, Answer: "Paris", Spec: json.RawMessage(`{"strategy":7}`)},
+		{ID: "stopped", Status: ramify.Interrupted, Spec: json.RawMessage(`[1]`)},
+		{ID: "dead", Status: ramify.Running},
+		{ID: "live", Status: ramify.Running},
+		{ID: "waits", Status: ramify.Waiting},
+	} {
+		run.Created = day(i + 1)
+		check(t, map[bool]*sqlite.Store{true: gone, false: s}[run.ID == "dead"].Save(t.Context(), run, nil))
+	}
+	check(t, gone.Close())
+	return s
+}
+
+func listed(t *testing.T, s *sqlite.Store, f sqlite.Filter) string {
+	t.Helper()
+	runs, err := s.Runs(t.Context(), f)
+	check(t, err)
+	var ids []string
+	for _, run := range runs {
+		ids = append(ids, run.ID)
+	}
+	return strings.Join(ids, " ")
+}
+
+func TestFilter(t *testing.T) {
+	s := mixed(t)
+	for _, tt := range []struct {
+		name   string
+		filter sqlite.Filter
+		want   string
+	}{
+		{"text in the answer, in any case", sqlite.Filter{Text: "pAR"}, "ee-1"},
+		{"text beyond ASCII", sqlite.Filter{Text: "OF ü"}, "e-1"},
+		{"text in the ID", sqlite.Filter{Text: "topp"}, "stopped"},
+		{"text after a NUL", sqlite.Filter{Text: "hidden"}, "e-10"},
+		{"no wildcards", sqlite.Filter{Text: "%"}, "e-1"},
+		{"no SQL", sqlite.Filter{Text: "' OR 1 --"}, ""},
+		{"a status", sqlite.Filter{Status: ramify.Answered}, "ee-1 e-1"},
+		{"running means alive", sqlite.Filter{Status: ramify.Running}, "live"},
+		{"interrupted includes the dead", sqlite.Filter{Status: ramify.Interrupted}, "dead stopped"},
+		{"a task and a strategy", sqlite.Filter{Task: "game24", Strategy: "cot"}, "e-10"},
+		{"a batch, and not one that begins alike", sqlite.Filter{Batch: "e"}, "e-10 e-1"},
+		{"since", sqlite.Filter{Since: day(6)}, "waits live"},
+		{"a page", sqlite.Filter{Before: "dead", Limit: 2}, "stopped ee-1"},
+		{"the limit counts matches", sqlite.Filter{Task: "game24", Limit: 1}, "e-10"},
+	} {
+		if got := listed(t, s, tt.filter); got != tt.want {
+			t.Errorf("%s: got %q, want %q", tt.name, got, tt.want)
+		}
+	}
+	if _, err := s.Runs(t.Context(), sqlite.Filter{Before: "none"}); !errors.Is(err, ramify.ErrNoRun) {
+		t.Errorf("a page after an unknown run: %v", err)
+	}
+	check(t, s.Save(t.Context(), ramify.Run{ID: "live", Status: ramify.Unsolved, Answer: "Rome"}, nil))
+	if got := listed(t, s, sqlite.Filter{Status: ramify.Unsolved, Text: "rome"}); got != "live" {
+		t.Errorf("a changed run is not found: %q", got)
+	}
+}
+
+func TestFindAndRecord(t *testing.T) {
+	s := mixed(t)
+	for prefix, want := range map[string]string{"e-1": "e-1", "ee": "ee-1", "w": "waits"} {
+		if got, err := s.Find(t.Context(), prefix); got != want {
+			t.Errorf("Find(%q) = %q, %v", prefix, got, err)
+		}
+	}
+	for prefix, want := range map[string]error{"e": sqlite.ErrAmbiguous, "": ramify.ErrNoRun, "%": ramify.ErrNoRun, "waitsx": ramify.ErrNoRun} {
+		if _, err := s.Find(t.Context(), prefix); !errors.Is(err, want) {
+			t.Errorf("Find(%q): got %v, want %v", prefix, err, want)
+		}
+	}
+	if run, err := s.Record(t.Context(), "dead"); run.Status != ramify.Interrupted {
+		t.Errorf("got %+v, %v", run, err)
+	}
+	if _, err := s.Record(t.Context(), "dea"); !errors.Is(err, ramify.ErrNoRun) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNodeEntries(t *testing.T) {
+	s := mixed(t)
+	for _, run := range []string{"live", "waits"} {
+		for _, key := range []string{"0.1/value", "0/ask+12", "0/ask", "0/ask+x", "0/ask2", "0.10/value", "0.1.0/value", "0.1/check"} {
+			_, err := s.Put(t.Context(), run, ramify.Entry{Key: key, Messages: []ramify.Message{ramify.User(key)}})
+			check(t, err)
+		}
+	}
+	for origin, want := range map[string]string{
+		"": "0.1/value 0.1/check", "0.1/check": "0.1/value 0.1/check", "0/ask": "0.1/value 0/ask+12 0/ask 0.1/check",
+	} {
+		entries, err := s.NodeEntries(t.Context(), "live", "0.1", origin)
+		check(t, err)
+		var got []string
+		for _, e := range entries {
+			got = append(got, e.Messages[0].Content)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("with origin %q: got %v, want %s", origin, got, want)
+		}
+	}
+}
+
+func TestABatchIsVisibleBeforeItsEnd(t *testing.T) {
+	s, ctx := mixed(t), t.Context()
+	begin := func(fingerprint string) string {
+		id, err := s.BeginBatch(ctx, fingerprint, json.RawMessage(`{"task":"t"}`))
+		check(t, err)
+		return id
+	}
+	id, newer := begin("x"), begin("y")
+	check(t, s.Save(ctx, ramify.Run{ID: id + "-1"}, nil))
+	check(t, s.UpdateBatch(ctx, id, json.RawMessage(`1`)))
+	all, err := s.Batches(ctx)
+	check(t, err)
+	if len(all) != 2 || all[0].ID != newer || all[0].Result != nil || string(all[0].About) != `{"task":"t"}` ||
+		all[1].Finished || all[1].Runs != 1 || string(all[1].Result) != "1" || all[1].Created.Before(day(1).AddDate(-1, 0, 0)) || begin("x") != id {
+		t.Errorf("got %+v", all)
+	}
+	check(t, s.FinishBatch(ctx, id, json.RawMessage(`2`)))
+	check(t, s.UpdateBatch(ctx, id, json.RawMessage(`3`)))
+	if b, err := s.Batch(ctx, id); !b.Finished || string(b.Result) != "2" {
+		t.Errorf("got %+v, %v", b, err)
+	}
+	check(t, s.Delete(ctx, id+"-1"))
+	if _, err := s.Batch(ctx, id); !errors.Is(err, sqlite.ErrNoBatch) {
+		t.Errorf("a finished batch outlived its runs: %v", err)
+	}
+	_, err = s.Batch(ctx, newer)
+	check(t, err)
+}
