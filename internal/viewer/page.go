@@ -36,7 +36,7 @@ const pageStart = `import "ramify/saved.js";`
 
 // Page writes a run as one read-only HTML file, which needs no server and
 // loads nothing. The run has its nodes, and steps holds the steps of them all.
-func Page[S any](w io.Writer, run view.Run, steps []S) error {
+func Page(w io.Writer, run view.Run, steps []view.Entry) error {
 	// Marshal escapes "<", so no text can end the element that holds it.
 	data, err := json.Marshal(map[string]any{"run": run, "steps": steps})
 	if err != nil {

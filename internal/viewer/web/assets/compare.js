@@ -1,0 +1,158 @@
+// Two runs side by side: where they part, and what each cost.
+
+import { api } from "./api.js";
+import { openDialog } from "./dialog.js";
+import { fill, h, refresh } from "./dom.js";
+import { brief, count, dollars, duration, number, shortID, tokens } from "./format.js";
+import { icon } from "./icons.js";
+import { poll } from "./live.js";
+import { marks, turn } from "./parts.js";
+import { entitle, go, routes } from "./routes.js";
+import { about, outcome } from "./summary.js";
+import { lineThrough, Tree } from "./tree.js";
+import { field, figures, section } from "./widgets.js";
+
+/** @import { Item } from "./tree.js" */
+/** @typedef {{run: Run, tree: Tree, line: Item[]}} Side */
+
+/** Asks which run to compare one with, and offers those of the same problem first. @param {Run} run */
+export async function askForOther({ run: id, problem }) {
+  const others = (await api.runs(new URLSearchParams({ limit: "200" }))).filter(({ run }) => run !== id);
+  others.sort((a, b) => Number(b.problem === problem) - Number(a.problem === problem));
+  if (others.length === 0) return openDialog({ title: "Compare" }, h("p", {}, "There is no other run yet."));
+  const options = others.map((run) =>
+    h("option", { value: run.run }, `${run.run} · ${run.strategy} · ${run.status} · ${brief(run.problem, 40)}`),
+  );
+  const other = h("select", { name: "other" }, options);
+  openDialog(
+    { title: "Compare", verb: "Compare", send: async () => go(routes.compare(id, other.value)) },
+    field("With the run", other),
+  );
+}
+
+/** @param {import("./app.js").Visit} visit */
+export async function comparePage({ main, query, signal }) {
+  const [a, b] = [query.get("a"), query.get("b")];
+  if (!a || !b) throw new Error("A comparison needs two runs. Tick them in the list of runs.");
+  entitle(`${a} and ${b}`);
+  const load = () => Promise.all([api.run(a, signal), api.run(b, signal), api.diff(a, b, signal)]);
+  let data = await load();
+  const page = h("div", "page compare");
+  const show = () => refresh(page, data, () => comparison(sideOf(data[0]), sideOf(data[1]), data[2]));
+  show();
+  fill(main, page);
+  poll(async () => {
+    if (![data[0], data[1]].some(({ status }) => status === "running" || status === "waiting")) return;
+    data = await load().catch(() => data);
+    show();
+  }, signal);
+}
+
+/** @param {Run} run @returns {Side} */
+function sideOf(run) {
+  const tree = new Tree();
+  tree.add(run.nodes ?? []);
+  tree.markAnswer(run);
+  return { run, tree, line: tree.root ? lineThrough(tree.root).slice(1) : [] };
+}
+
+/** @param {Side} a @param {Side} b @param {Difference} difference */
+function comparison(a, b, { same, part_at: at, shared, settings }) {
+  /** @param {(side: Side, other: Side) => import("./dom.js").Child} view */
+  const pair = (view) => h("div", "sides", h("div", {}, view(a, b)), h("div", {}, view(b, a)));
+  /** @param {unknown} value */
+  const setting = (value) =>
+    h(
+      "span",
+      "text",
+      value === null ? "not set" : brief(typeof value === "string" ? value : JSON.stringify(value), 300),
+    );
+  /** @param {number} from @param {number} to */
+  const steps = (from, to) =>
+    Array.from({ length: to - from }, (_, i) => pair((side) => step(side.run, side.line[from + i])));
+  /** @param {Item | undefined} item */
+  const gist = (item) =>
+    JSON.stringify([item?.node.thought, item?.node.action, item?.node.observation, item?.node.answer]);
+
+  const longest = Math.max(a.line.length, b.line.length);
+  let common = 0;
+  while (common < longest && gist(a.line[common]) === gist(b.line[common])) common++;
+  const offPath = at && a.line[common]?.node.id !== at && b.line[common]?.node.id !== at;
+  const finding = same
+    ? "They took the same steps"
+    : at
+      ? `They part at node ${shortID(at)}`
+      : "Their steps are alike, but they ended otherwise";
+  return [
+    h("h1", {}, "Two runs"),
+    h("p", "finding", finding, `, and have ${count(shared, "node")} in common.`),
+    pair(({ run, tree }, other) =>
+      h(
+        "section",
+        "side",
+        h("h2", {}, h("a", { href: routes.run(run.run), class: "text" }, brief(run.problem, 140))),
+        h("div", "about", about(run, routes.run)),
+        h("div", "outcome", outcome(run)),
+        costs(run, tree, other.run === a.run ? other : undefined),
+      ),
+    ),
+    settings.length > 0 &&
+      section(
+        "Settings that differ",
+        pair((side) =>
+          figures(settings.map((each) => [each.name.replaceAll("_", " "), setting(side === a ? each.a : each.b)])),
+        ),
+      ),
+    offPath &&
+      section(
+        "The first node that differs",
+        pair(({ run, tree }) => step(run, tree.items.get(at))),
+      ),
+    longest > 0 &&
+      section(
+        "The path of each",
+        common > 0 &&
+          h(
+            "details",
+            { class: "common", open: common <= 2 },
+            h("summary", {}, `${count(common, "step")} in common`),
+            steps(0, common),
+          ),
+        common < longest && h("p", "parting", icon("fork"), "Here the paths part"),
+        steps(common, longest),
+      ),
+  ];
+}
+
+/** @param {Run} run @param {Tree} tree @param {Side} [base] to show the difference from */
+function costs({ usage, seconds }, tree, base) {
+  /** @param {number | null} mine @param {number | null | undefined} theirs @param {(n: number) => string} words */
+  const figure = (mine, theirs, words) => {
+    const more = mine !== null && typeof theirs === "number" ? mine - theirs : 0;
+    return [
+      mine === null ? "–" : words(mine),
+      more !== 0 && h("small", {}, `${more > 0 ? "+" : "−"}${words(Math.abs(more))}`),
+    ];
+  };
+  return figures([
+    ["Nodes", figure(tree.items.size, base?.tree.items.size, number)],
+    ["Requests", figure(usage.requests, base?.run.usage.requests, number)],
+    ["Tokens", figure(tokens(usage), base && tokens(base.run.usage), number)],
+    ["Cost", figure(usage.cost_usd, base?.run.usage.cost_usd, dollars)],
+    ["Time", figure(seconds, base?.run.seconds, duration)],
+  ]);
+}
+
+/** @param {Run} run @param {Item | undefined} item */
+function step(run, item) {
+  if (!item) return h("div", "absent");
+  const { node, depth } = item;
+  const head = h(
+    "div",
+    "head",
+    h("a", { class: "name", href: routes.run(run.run, node.id) }, `Step ${number(depth)}`),
+    h("code", "whose", run.run),
+    marks(node),
+  );
+  return h("div", node.edit ? "turn edited" : "turn", head, turn(node));
+}

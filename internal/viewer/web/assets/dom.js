@@ -1,0 +1,70 @@
+// Builds elements. Every string becomes a text node or an attribute, never markup.
+
+import { visible } from "./format.js";
+
+/** @typedef {Node | string | false | null | undefined} Part */
+/** @typedef {Part | Part[]} Child */
+/** @typedef {Record<string, string | number | boolean | undefined | ((event: any) => unknown)>} Attributes */
+
+/**
+ * Returns a new element. An attribute that is a function is a listener, as in
+ * `onclick`; one that is false or undefined is left out.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes | string} [attributes] or the class alone
+ * @param {...Child} children
+ */
+export function h(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(typeof attributes === "string" ? { class: attributes } : attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    else if (value !== false && value !== undefined && value !== "") {
+      element.setAttribute(name, value === true ? "" : String(value));
+    }
+  }
+  return fill(element, ...children);
+}
+
+/**
+ * Replaces the children of an element.
+ * @template {Element} E
+ * @param {E} element
+ * @param {...Child} children
+ */
+export function fill(element, ...children) {
+  const parts = children.flat().filter((part) => part instanceof Node || (typeof part === "string" && part !== ""));
+  element.replaceChildren(...parts.map((part) => (part instanceof Node ? part : visible(String(part)))));
+  return element;
+}
+
+/** @type {WeakMap<Element, string>} */
+const shown = new WeakMap();
+
+/**
+ * Fills an element unless it shows this data already, so that a live update
+ * takes neither the focus nor a half-typed text from the reader.
+ * @param {Element} element
+ * @param {unknown} data
+ * @param {() => Child} build
+ */
+export function refresh(element, data, build) {
+  const key = JSON.stringify([data]);
+  if (shown.get(element) === key) return;
+  shown.set(element, key);
+  fill(element, build());
+}
+
+/**
+ * Gives an element these children, and leaves alone those that are in place.
+ * @param {Element} element
+ * @param {Element[]} children
+ */
+export function arrange(element, children) {
+  const wanted = new Set(children);
+  for (const child of [...element.children]) if (!wanted.has(child)) child.remove();
+  let next = element.firstElementChild;
+  for (const child of children) {
+    if (child === next) next = child.nextElementSibling;
+    else element.insertBefore(child, next);
+  }
+}

@@ -1,0 +1,105 @@
+// Words numbers, times and steps.
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it finds
+const unprintable = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/**
+ * Spells out control characters, and those that turn the direction of a text,
+ * so that a person approves what a tool will really get.
+ * @param {string} text
+ */
+export function visible(text) {
+  return text.replaceAll("\r\n", "\n").replace(unprintable, (character) => {
+    const code = character.charCodeAt(0);
+    return code < 0x100 ? `\\x${code.toString(16).padStart(2, "0")}` : `\\u${code.toString(16)}`;
+  });
+}
+
+/** Returns the start of a text, on one line. @param {string} text @param {number} most */
+export function brief(text, most) {
+  const characters = [
+    ...text
+      .trimStart()
+      .slice(0, most * 8)
+      .replace(/\s+/g, " ")
+      .trimEnd(),
+  ];
+  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : characters.join("");
+}
+
+const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
+
+/** @param {number} n */
+export const number = (n) => numbers.format(n);
+
+/** @param {number} n @param {string} thing */
+export const count = (n, thing, things = `${thing}s`) => `${number(n)} ${n === 1 ? thing : things}`;
+
+/** @param {number} share */
+export const percent = (share) => `${Number((share * 100).toFixed(1))}%`;
+
+/** @param {Usage} usage */
+export const tokens = (usage) => usage.input_tokens + usage.output_tokens;
+
+/** @param {number | null | undefined} cost null if the price is unknown */
+export function dollars(cost) {
+  if (cost === null || cost === undefined) return "–";
+  if (cost > 0 && cost < 0.0001) return "<$0.0001";
+  return `$${cost.toFixed(cost === 0 ? 0 : cost < 1 ? 4 : 2)}`;
+}
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  if (seconds < 0.9995) return `${Math.round(seconds * 1000)} ms`;
+  if (seconds < 59.95) return `${seconds.toFixed(1)} s`;
+  const whole = Math.round(seconds);
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  return `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
+}
+
+/** @param {string} time in RFC 3339 */
+export function ago(time) {
+  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes} min ago`;
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`;
+  return new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
+}
+
+/** Leaves out the middle of a deep node's ID. @param {string} id */
+export function shortID(id) {
+  return id.length <= 19 ? id : `${id.slice(0, 7).replace(/\.\d*$/, "")}…${id.slice(-8).replace(/^\d*\./, "")}`;
+}
+
+/** Names a model without the folders of its file. @param {{model: string, weights?: string}} run */
+export function modelName({ model, weights }) {
+  const [, provider, file] = /^(local|recorded):(?:.*[\\/])?([^\\/]+\.(?:gguf|jsonl))$/.exec(model) ?? [];
+  return file ? `${provider}:${file}` : weights || model;
+}
+
+/** @param {Action} action */
+export const actionInput = ({ input }, indent = 0) =>
+  typeof input === "string" ? input : JSON.stringify(input, null, indent);
+
+/** Returns an action as a model writes it. @param {Action} action */
+export const actionText = (action) =>
+  action.tool === "move" ? actionInput(action) : `${action.tool}[${actionInput(action)}]`;
+
+/** Words verdicts as "sure ×2", "likely". @param {string[]} verdicts */
+export function tally(verdicts) {
+  return [...new Set(verdicts)].map((verdict) => {
+    const times = verdicts.filter((other) => other === verdict).length;
+    return times > 1 ? `${verdict} ×${times}` : verdict;
+  });
+}
+
+/** @param {string} text */
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @type {Record<Edit, string>} */
+export const editWords = {
+  replace: "Edited by a person",
+  insert: "Inserted by a person",
+  drop: "Dropped by a person",
+  redo: "Asked again",
+};

@@ -1,0 +1,73 @@
+// Keeps what a page shows up to date.
+
+import { api } from "./api.js";
+
+/** How many milliseconds pass before a page asks again. */
+const pause = 2500;
+
+/**
+ * Calls a function again and again, while the tab is in view and until the signal.
+ * @param {() => unknown} ask must not throw
+ * @param {AbortSignal} signal
+ */
+export function poll(ask, signal) {
+  setTimeout(async () => {
+    if (signal.aborted) return;
+    if (!document.hidden) await ask();
+    poll(ask, signal);
+  }, pause);
+}
+
+/**
+ * Follows a run, and returns a function that looks at it again at once. A run
+ * that has stopped is still polled, since a terminal may resume or approve it.
+ * A hidden tab lets go of its stream: a browser has only six connections to a server.
+ * @param {string} id
+ * @param {{run: (run: Run) => void, nodes: (nodes: RunNode[]) => void, trouble: (error: unknown) => void}} on
+ * @param {AbortSignal} signal
+ */
+export function watch(id, on, signal) {
+  /** @type {EventSource | undefined} */
+  let stream;
+  let settled = false;
+
+  function close() {
+    stream?.close();
+    stream = undefined;
+  }
+
+  function open() {
+    close();
+    if (signal.aborted) return;
+    stream = api.events(id);
+    stream.addEventListener("run", (event) => {
+      const run = JSON.parse(event.data);
+      settled = run.status === "answered";
+      on.trouble(undefined);
+      on.run(run);
+    });
+    stream.addEventListener("nodes", (event) => on.nodes(JSON.parse(event.data)));
+    stream.addEventListener("end", close);
+    stream.addEventListener("error", () => {
+      close();
+      settled = false;
+      // A stream does not say why it failed.
+      api.run(id, signal).catch((error) => signal.aborted || on.trouble(error));
+    });
+  }
+
+  const openIfDue = () => stream || settled || open();
+  open();
+  poll(openIfDue, signal);
+  document.addEventListener(
+    "visibilitychange",
+    () => {
+      if (!document.hidden) return openIfDue();
+      settled &&= !stream;
+      close();
+    },
+    { signal },
+  );
+  signal.addEventListener("abort", close);
+  return open;
+}

@@ -1,0 +1,30 @@
+// The addresses of the pages.
+
+/** @param {string} path @param {Record<string, string | undefined>} [query] */
+function address(path, query = {}) {
+  const pairs = Object.entries(query).flatMap(([name, value]) => (value ? [[name, value]] : []));
+  return `#/${path}${pairs.length > 0 ? `?${new URLSearchParams(pairs)}` : ""}`;
+}
+
+export const routes = {
+  /** @param {Record<string, string>} [filters] */
+  runs: (filters) => address("runs", filters),
+  /** @param {string} id @param {string} [node] */
+  run: (id, node) => address(`runs/${encodeURIComponent(id)}`, { node }),
+  evals: () => address("evals"),
+  /** @param {string} id */
+  eval: (id) => address(`evals/${encodeURIComponent(id)}`),
+  /** @param {string} a @param {string} b */
+  compare: (a, b) => address("compare", { a, b }),
+};
+
+/** @param {string} to */
+export const go = (to) => location.assign(to);
+
+/** Changes the address of the page that is shown. @param {string} to */
+export const note = (to) => history.replaceState(null, "", to);
+
+/** @param {string} title */
+export function entitle(title) {
+  document.title = `${title} · ramify`;
+}

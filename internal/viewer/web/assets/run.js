@@ -1,0 +1,86 @@
+// The page of one run, live.
+
+import { APIError, api } from "./api.js";
+import { approval } from "./approval.js";
+import { controls } from "./controls.js";
+import { attempt } from "./dialog.js";
+import { fill, h, refresh } from "./dom.js";
+import { askForFork } from "./editor.js";
+import { brief } from "./format.js";
+import { watch } from "./live.js";
+import { entitle, note, routes } from "./routes.js";
+import { Summary } from "./summary.js";
+import { messageOf, notice } from "./widgets.js";
+import { Workspace } from "./workspace.js";
+
+/** Resolves once the run is shown, and follows it until the signal. @param {import("./app.js").Visit} visit */
+export function runPage({ main, id, query, signal }) {
+  const summary = new Summary(routes.run);
+  const region = () => h("div", { role: "alert" });
+  const [trouble, errors, waiting] = [region(), region(), region()];
+  const workspace = new Workspace(
+    {
+      steps: (node) => api.steps(id, node.id),
+      edit: (node) => askForFork(id, node),
+      selected: (node) => signal.aborted || note(routes.run(id, node.id)),
+      start: query.get("node"),
+    },
+    signal,
+  );
+  const page = h("div", "run", summary.element, h("div", "banners", trouble, errors, waiting), workspace.element);
+  /** @type {Run | undefined} */
+  let run;
+  /** @type {RunNode[]} */
+  let fresh = [];
+  let due = false;
+
+  /** @type {PromiseWithResolvers<void>} */
+  const shown = Promise.withResolvers();
+  const look = watch(
+    id,
+    {
+      run(next) {
+        if (JSON.stringify(next) === JSON.stringify(run)) return;
+        run = next;
+        renderSoon();
+      },
+      nodes(nodes) {
+        const known = workspace.tree.items;
+        const changed =
+          fresh.length > 0 ? nodes : nodes.filter((n) => JSON.stringify(n) !== JSON.stringify(known.get(n.id)?.node));
+        fresh = fresh.concat(changed);
+        if (changed.length > 0) renderSoon();
+      },
+      trouble(error) {
+        if (error && !run) shown.reject(error);
+        const gone = error instanceof APIError && error.status === 404;
+        const text = gone ? "This run has been deleted." : error ? `${messageOf(error)} This page keeps trying.` : "";
+        refresh(trouble, text, () => text && notice("bad", text));
+      },
+    },
+    signal,
+  );
+
+  function renderSoon() {
+    if (!due) requestAnimationFrame(render);
+    due = true;
+  }
+
+  function render() {
+    due = false;
+    if (!run || signal.aborted) return;
+    const now = run;
+    if (!page.isConnected) fill(main, page);
+    entitle(`${now.status === "waiting" ? "Waiting: " : ""}${brief(now.problem, 60)}`);
+    summary.update(now);
+    refresh(summary.actions, [now.status, now.status !== "running" && now.usage, now.out_of_budget], () =>
+      controls(now, (work) => attempt(summary.actions, errors, work), look),
+    );
+    const pending = now.status === "waiting" && now.pending;
+    refresh(waiting, pending, () => pending && approval(id, pending, look));
+    workspace.update(now, fresh);
+    fresh = [];
+    shown.resolve();
+  }
+  return shown.promise;
+}

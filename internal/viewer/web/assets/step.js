@@ -1,0 +1,107 @@
+// One recorded step: a request with its prompt and replies, a tool call, a check or a decision.
+
+import { fill, h } from "./dom.js";
+import { capital, count, dollars, duration, number, tokens } from "./format.js";
+import { actionView, sourceList } from "./parts.js";
+import { badge } from "./widgets.js";
+
+/** @import { Child } from "./dom.js" */
+
+/**
+ * Returns a step that opens to show all of it. Its inside is built when it first opens.
+ * @param {Step} step
+ * @param {boolean} open
+ */
+export function stepView(step, open) {
+  const { usage } = step;
+  const cost = [
+    tokens(usage) > 0 && count(tokens(usage), "token"),
+    usage.cost_usd && dollars(usage.cost_usd),
+    duration(step.seconds),
+  ];
+  const inside = h("div", "inside");
+  const build = () => inside.firstChild ?? fill(inside, step.messages.length > 0 ? request(step) : other(step));
+  if (open) build();
+  return h(
+    "details",
+    { class: "step", open, ontoggle: build },
+    h(
+      "summary",
+      {},
+      h("b", { title: step.key }, step.name),
+      step.reused &&
+        Object.assign(badge("plain", "Reused"), { title: "Taken over from the run that this one was forked from" }),
+      h("small", {}, cost.filter(Boolean).join(" · ")),
+    ),
+    inside,
+  );
+}
+
+/** @param {string} label @param {...Child} content */
+const block = (label, ...content) => h("div", "block", h("h4", {}, label), ...content);
+
+/** @param {string} text */
+const quoted = (text) => h("pre", { class: "text", tabindex: 0 }, text);
+
+/** @param {Call[] | undefined} calls */
+const callViews = (calls) => (calls ?? []).map((call) => actionView({ tool: call.tool, input: call.arguments }));
+
+/** @param {Step} step */
+function request({ messages, output, usage }) {
+  const { replies, context_full: full } = /** @type {{replies?: Reply[] | null, context_full?: string}} */ (
+    output ?? {}
+  );
+  const split = [
+    `${number(usage.input_tokens)} in`,
+    usage.cached_tokens && `${number(usage.cached_tokens)} of them cached`,
+    `${number(usage.output_tokens)} out`,
+  ];
+  return [
+    h(
+      "details",
+      "prompt",
+      h("summary", {}, "Prompt", h("small", {}, count(messages.length, "message"))),
+      messages.map(({ role, content, calls }) => block(capital(role), content && quoted(content), callViews(calls))),
+    ),
+    ...(replies ?? []).flatMap((reply, i, all) => [
+      reply.reasoning && block("Reasoning", quoted(reply.reasoning)),
+      block(
+        `Reply${all.length > 1 ? ` ${i + 1} of ${all.length}` : ""}${reply.cut ? ", cut off" : ""}`,
+        (reply.text || !reply.calls) && quoted(reply.text),
+        callViews(reply.calls),
+      ),
+    ]),
+    !replies?.length && block("No reply", h("p", "text", capital(full || "the recording has none for this request."))),
+    tokens(usage) > 0 && h("small", {}, `Tokens: ${split.filter(Boolean).join(", ")}`),
+  ];
+}
+
+/** @param {Step} step */
+function other({ name, input, output }) {
+  const action = /** @type {Partial<Action> | null} */ (input);
+  const result =
+    /** @type {{text?: unknown, failed?: boolean, sources?: Source[], allow?: boolean, reason?: string}} */ (
+      output ?? {}
+    );
+  const given =
+    typeof action?.tool === "string" && action.input !== undefined
+      ? block("Call", actionView({ tool: action.tool, input: action.input }))
+      : input !== null && block("Input", quoted(plain(input)));
+  if (name.startsWith("check") && typeof output === "string") {
+    return [given, block("Verdict", output ? quoted(output) : badge("good", "Accepted"))];
+  }
+  if (typeof result.allow === "boolean") {
+    const word = result.allow ? badge("good", "Allowed") : badge("bad", "Denied");
+    return [given, block("Decision", word, result.reason && quoted(result.reason))];
+  }
+  if (name === "tool" && typeof result.text === "string") {
+    return [
+      given,
+      block(result.failed ? "Error" : "Result", quoted(result.text), result.sources && sourceList(result.sources)),
+    ];
+  }
+  return [given, block("Output", quoted(plain(output)))];
+}
+
+/** @param {unknown} value */
+const plain = (value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));

@@ -1,0 +1,87 @@
+// The head of a run's page: what was asked, how it stands and what it cost.
+
+import { h, refresh } from "./dom.js";
+import { capital, count, dollars, duration, modelName, number, shortID, tokens } from "./format.js";
+import { sourceList } from "./parts.js";
+import { figures, notice, statusBadge, when } from "./widgets.js";
+
+/** @typedef {(id: string, node?: string) => string} Address */
+
+export class Summary {
+  #about = h("div", "about");
+  #problem = h("h1", { class: "text", tabindex: 0 });
+  #outcome = h("div", { class: "outcome", role: "status" });
+  #spent = h("div", "spent");
+  #warnings = h("div", "warnings");
+  /** Holds what a person can do with the run. */
+  actions = h("div", "actions");
+  element = h(
+    "header",
+    "summary",
+    h("div", "row", h("div", "title", this.#problem, this.#about), this.actions),
+    h("div", "row", this.#outcome, this.#spent),
+    this.#warnings,
+  );
+
+  /** @param {Address} [address] of another run, if there is a server to show it */
+  constructor(address) {
+    this.address = address;
+  }
+
+  /** @param {Run} run */
+  update(run) {
+    refresh(this.#problem, run.problem, () => run.problem);
+    refresh(this.#about, [run.status, run.verified, run.weights], () => about(run, this.address));
+    refresh(this.#outcome, [run.status, run.answer, run.reason, run.sources], () => outcome(run));
+    refresh(this.#spent, [run.usage, run.seconds, run.metrics], () => spent(run));
+    refresh(this.#warnings, run.warnings, () => (run.warnings ?? []).map((text) => notice("warn", capital(text))));
+  }
+}
+
+/** @param {Run} run @param {Address} [address] */
+export function about(run, address) {
+  const { fork } = run;
+  const source = fork && (address ? h("a", { href: address(fork.from, fork.at) }, fork.from) : fork.from);
+  return [
+    statusBadge(run),
+    h("code", { title: "Run" }, run.run),
+    run.task && h("span", { title: "Task" }, run.task),
+    run.strategy && h("span", { title: "Strategy" }, run.strategy),
+    run.model && h("span", { title: `Model: ${run.model}` }, modelName(run)),
+    when(run.created),
+    fork && h("span", "forked", "forked from ", source, fork.at && ` at ${shortID(fork.at)}`),
+  ];
+}
+
+/** @param {Run} run */
+export function outcome(run) {
+  /** @param {string} kind @param {string} label @param {import("./dom.js").Child} content */
+  const line = (kind, label, content) =>
+    h("div", `verdict ${kind}`, h("span", "label", label), h("div", { class: "text", tabindex: 0 }, content));
+  const answered = run.status === "answered";
+  const stopped = run.status !== "running" && run.status !== "waiting";
+  return [
+    run.status === "running" && line("working", "Answer", "Working on it…"),
+    run.status === "waiting" && line("working", "Answer", "None yet"),
+    answered && line("answer", "Answer", run.answer),
+    stopped && !answered && line(run.status, "No answer", capital(run.reason || `the run was ${run.status}`)),
+    stopped && !answered && run.answer && line("attempt", "Best attempt", run.answer),
+    !!run.sources?.length && line("attempt", "Sources", sourceList(run.sources)),
+  ];
+}
+
+/** @param {Run} run */
+function spent({ usage, seconds, metrics }) {
+  const split = `${number(usage.input_tokens)} in, ${number(usage.output_tokens)} out`;
+  const replies =
+    count(usage.samples, "sample") + (usage.missed ? `; ${number(usage.missed)} not in the recording` : "");
+  return figures([
+    ...Object.entries(metrics ?? {}).map(
+      ([name, value]) => /** @type {[string, string]} */ ([capital(name), number(value)]),
+    ),
+    ["Requests", h("span", { title: replies }, number(usage.requests))],
+    tokens(usage) > 0 && ["Tokens", h("span", { title: split }, number(tokens(usage)))],
+    !!usage.cost_usd && ["Cost", dollars(usage.cost_usd)],
+    ["Time", duration(seconds)],
+  ]);
+}

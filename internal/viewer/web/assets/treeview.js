@@ -1,0 +1,177 @@
+// The drawn tree with its tools, its keys and what a screen reader hears of it.
+
+import { headline } from "./card.js";
+import { fill, h } from "./dom.js";
+import { Drawing } from "./drawing.js";
+import { actionText, brief, editWords, number } from "./format.js";
+import { icon } from "./icons.js";
+import { button, iconButton } from "./widgets.js";
+
+/** @import { Item, Tree } from "./tree.js" */
+
+const keys = "Arrow keys move between nodes. Space collapses a branch. Plus and minus zoom, and F fits the tree.";
+
+export class TreeView {
+  #announced = 0;
+
+  /** @param {Tree} tree @param {(item: Item) => void} choose @param {AbortSignal} signal */
+  constructor(tree, choose, signal) {
+    this.tree = tree;
+    this.choose = choose;
+    const drawing = new Drawing(tree, choose, signal);
+    this.drawing = drawing;
+    this.cursor = h("div", { class: "unseen", role: "treeitem", "aria-selected": "true" });
+    this.area = h(
+      "div",
+      {
+        class: "canvas",
+        role: "tree",
+        tabindex: 0,
+        "aria-label": "The run's tree",
+        "aria-description": keys,
+        onkeydown: (event) => this.#press(event),
+      },
+      drawing.canvas,
+      this.cursor,
+    );
+    const zoom = h(
+      "div",
+      "zoom",
+      iconButton("minus", "Zoom out (-)", () => drawing.zoom(1 / 1.4)),
+      iconButton("plus", "Zoom in (+)", () => drawing.zoom(1.4)),
+      iconButton("fit", "Fit the tree (F)", () => drawing.fit()),
+    );
+    this.element = h("div", "drawing", this.area, h("div", "foot", legend(), zoom));
+    this.tools = h(
+      "div",
+      "tools",
+      this.#finder(),
+      toggle("Collapse", "Collapse the branches off the path to the answer", (on) =>
+        drawing.collapse((item) => on && !item.won && item !== tree.root),
+      ),
+      toggle("Hide ended", "Hide dropped, merged and rejected nodes", (on) => {
+        drawing.hideEnded = on;
+        drawing.arrange();
+      }),
+    );
+  }
+
+  /** @param {Run} run @param {Item} selected */
+  update(run, selected) {
+    this.drawing.cards.problem = run.problem;
+    this.drawing.selected = selected;
+    this.drawing.arrange();
+    this.#announce(selected);
+  }
+
+  /** @param {Item} item */
+  show(item) {
+    this.drawing.show(item);
+    this.#announced++;
+    this.#announce(item);
+  }
+
+  /** One element stands for the selected node. A screen reader reads it again when its ID changes. @param {Item} item */
+  #announce(item) {
+    const { node } = item;
+    const siblings = item.parent?.children ?? [item];
+    const words = [
+      brief(headline(item, this.drawing.cards.problem), 300),
+      node.thought && node.action && brief(actionText(node.action), 200),
+      node.value !== null && `value ${node.value.toFixed(2)}`,
+      node.fate,
+      node.verified && "verified",
+      node.edit && editWords[node.edit],
+      item.won && "on the path to the answer",
+    ];
+    Object.assign(fill(this.cursor, words.filter(Boolean).join(", ")), {
+      id: `cursor-${this.#announced}`,
+      ariaLevel: String(item.depth + 1),
+      ariaPosInSet: String(siblings.indexOf(item) + 1),
+      ariaSetSize: String(siblings.length),
+      ariaExpanded: item.children.length > 0 ? String(!item.collapsed) : null,
+    });
+    this.area.setAttribute("aria-activedescendant", this.cursor.id);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    const { drawing, tree } = this;
+    const item = drawing.selected;
+    if (!item || event.ctrlKey || event.metaKey || event.altKey) return;
+    const column = drawing.columns[item.depth] ?? [];
+    /** @param {Item | undefined} to */
+    const go = (to) => to && this.choose(to);
+    const fold = () => {
+      drawing.toggle(item);
+      this.#announce(item);
+    };
+    /** @type {Record<string, () => unknown>} */
+    const actions = {
+      ArrowUp: () => go(column[column.indexOf(item) - 1]),
+      ArrowDown: () => go(column[column.indexOf(item) + 1]),
+      ArrowLeft: () => go(item.parent),
+      ArrowRight: () => (item.collapsed ? fold() : go(item.shown.find(({ won }) => won) ?? item.shown[0])),
+      Home: () => go(tree.root),
+      End: () => go(tree.answer ?? [...tree.items.values()].at(-1)),
+      " ": fold,
+      "+": () => drawing.zoom(1.4),
+      "=": () => drawing.zoom(1.4),
+      "-": () => drawing.zoom(1 / 1.4),
+      f: () => drawing.fit(),
+      F: () => drawing.fit(),
+    };
+    if (!actions[event.key]) return;
+    event.preventDefault();
+    actions[event.key]?.();
+  }
+
+  /** Returns a box in which Enter goes to the next node that holds a text. */
+  #finder() {
+    const found = h("output");
+    const input = h("input", {
+      type: "search",
+      placeholder: "Find a node",
+      "aria-label": "Find a node",
+      oninput: () => fill(found),
+      onkeydown: (/** @type {KeyboardEvent} */ event) => {
+        const wanted = input.value.trim().toLowerCase();
+        if (event.key !== "Enter" || !wanted) return;
+        const matches = [...this.tree.items.values()].filter(
+          ({ node }) =>
+            node.id === wanted ||
+            [node.thought, node.action && actionText(node.action), node.observation, node.state, node.answer].some(
+              (text) => text?.toLowerCase().includes(wanted),
+            ),
+        );
+        const at = this.drawing.selected ? matches.indexOf(this.drawing.selected) : -1;
+        const next = (event.shiftKey ? Math.max(at, 0) - 1 + matches.length : at + 1) % matches.length;
+        const item = matches[next];
+        fill(found, item ? `${number(next + 1)}/${number(matches.length)}` : "none");
+        if (item) this.choose(item);
+      },
+    });
+    return h("div", "search", icon("search"), input, found);
+  }
+}
+
+/** @param {string} label @param {string} title @param {(on: boolean) => void} change */
+function toggle(label, title, change) {
+  const element = button(label, () => {
+    element.ariaPressed = String(element.ariaPressed !== "true");
+    change(element.ariaPressed === "true");
+  });
+  return Object.assign(element, { title, ariaPressed: "false" });
+}
+
+const legend = () =>
+  h(
+    "ul",
+    { class: "legend", "aria-label": "Legend" },
+    h("li", {}, h("i", "key path"), "Path to the answer"),
+    h("li", {}, h("i", "key values"), "Value, 0 to 1"),
+    h("li", {}, h("i", "key ended"), "Dropped"),
+    h("li", {}, icon("merge"), "Merged"),
+    h("li", "bad", icon("close"), "Rejected"),
+    h("li", "person", icon("edit"), "Edited"),
+  );
