@@ -43,3 +43,38 @@ func ExampleFunc() {
 	fmt.Println(result.Text, err)
 	// Output: 120 in stock <nil>
 }
+
+func ExampleTyped() {
+	type order struct {
+		Item  string `json:"item" jsonschema:"what to price"`
+		Count int    `json:"count"`
+	}
+	quote := tool.Typed(ramify.ToolSpec{Name: "quote", Description: "Prices an order.", ReadOnly: true},
+		func(_ context.Context, o order) (string, error) {
+			return fmt.Sprintf("%d %s cost %d cents", o.Count, o.Item, 15*o.Count), nil
+		})
+
+	for _, input := range []string{`{"item": "bolts", "count": "4"}`, `{"item": "bolts"}`} {
+		result, err := quote.Call(context.Background(), ramify.ToolCall{Input: input})
+		if err != nil {
+			fmt.Println("error:", err)
+			continue
+		}
+		fmt.Println(result.Text)
+	}
+	// Output:
+	// 4 bolts cost 60 cents
+	// error: "count" is missing. The input is a JSON object with "item" (a string), "count" (a whole number).
+}
+
+func ExampleCommand() {
+	spec := ramify.ToolSpec{Name: "sort", Input: "lines", Description: "Sorts lines.", ReadOnly: true}
+	sorter, err := tool.Command(spec, "sort", tool.CommandOptions{})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	result, err := sorter.Call(context.Background(), ramify.ToolCall{Input: "nuts\nbolts\n"})
+	fmt.Printf("%q %v\n", result.Text, err)
+	// Output: "bolts\nnuts" <nil>
+}

@@ -1,8 +1,9 @@
-// Package tool provides tools for an agent: [Func] turns a Go function into
-// one, and [Calculator] does exact arithmetic.
+// Package tool provides tools for an agent. [Func] and [Typed] make one of a Go
+// function, [Command] of a shell command, and [Calculator] does exact arithmetic.
 //
-// Package [github.com/ramify/ramify/tool/docs] searches documents. A
-// tool that must remember something between calls implements [ramify.Tool]
+// Package [github.com/ramify/ramify/tool/docs] searches documents, and
+// [github.com/ramify/ramify/tool/mcp] brings the tools of MCP servers.
+// A tool that must remember something between calls implements [ramify.Tool]
 // itself, and keeps it in the call's Memory.
 package tool
 
@@ -18,18 +19,18 @@ import (
 //
 // f must be safe for concurrent use, and should return when ctx is done.
 func Func(spec ramify.ToolSpec, f func(ctx context.Context, input string) (string, error)) ramify.Tool {
-	return funcTool{spec: spec, f: f}
+	return funcTool{spec, func(ctx context.Context, call ramify.ToolCall) (string, error) { return f(ctx, call.Input) }}
 }
 
 type funcTool struct {
 	spec ramify.ToolSpec
-	f    func(context.Context, string) (string, error)
+	f    func(context.Context, ramify.ToolCall) (string, error)
 }
 
 func (t funcTool) Spec() ramify.ToolSpec { return t.spec }
 
 func (t funcTool) Call(ctx context.Context, call ramify.ToolCall) (ramify.ToolResult, error) {
-	text, err := t.f(ctx, call.Input)
+	text, err := t.f(ctx, call)
 	if err != nil {
 		return ramify.ToolResult{}, err
 	}

@@ -3,6 +3,7 @@ package tool_test
 import (
 	"context"
 	"errors"
+	"reflect"
 	"testing"
 
 	"github.com/ramify/ramify"
@@ -12,7 +13,7 @@ import (
 func TestFuncPassesOnContextAndError(t *testing.T) {
 	spec := ramify.ToolSpec{Name: "wait", Input: "reason"}
 	wait := tool.Func(spec, func(ctx context.Context, _ string) (string, error) { return "partial", ctx.Err() })
-	if got := wait.Spec(); got != spec {
+	if got := wait.Spec(); !reflect.DeepEqual(got, spec) {
 		t.Errorf("Spec() = %+v, want %+v", got, spec)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
