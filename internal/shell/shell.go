@@ -32,7 +32,7 @@ const (
 // A Command is a line for the shell. It is safe for concurrent use.
 type Command struct {
 	Line string
-	Args []string // if set, a program and its arguments, run without a shell in place of Line
+	Args []string // if set, a program and its arguments, run without a shell; Line then only names them in errors
 	Dir  string   // "" means the current folder
 	Env  []string // NAME=value, added to [Environ]
 
@@ -52,7 +52,7 @@ type Result struct {
 }
 
 // String returns the command as its user wrote it.
-func (c Command) String() string { return cmp.Or(strings.Join(c.Args, " "), c.Line) }
+func (c Command) String() string { return cmp.Or(c.Line, strings.Join(c.Args, " ")) }
 
 // Run runs the command with stdin, byte for byte, on its standard input. When
 // it ends or is stopped, so is every process in its group.
