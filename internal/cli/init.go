@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ramify/ramify/internal/screen"
+	"github.com/ramify/ramify/internal/spec"
+	"github.com/ramify/ramify/internal/taskfile"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var schema bool
+	cmd := &cobra.Command{
+		Use:   "init [DIR | FILE.yaml]",
+		Short: "Write a working task file to start from",
+		Long: `Write a task file, its check and its JSON Schema, into the current folder unless
+another is given. Nothing is overwritten.`,
+		Example: "  ramify init\n  ramify init tasks/dates.yaml\n  ramify init --schema > task.schema.json",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			switch {
+			case !schema:
+				return a.writeStarter(append(args, ".")[0])
+			case len(args) > 0:
+				return spec.Invalid("--schema prints the schema and takes no path; to save it, add > FILE")
+			}
+			return a.print(json.RawMessage(taskfile.Schema), taskfile.Schema)
+		},
+	}
+	cmd.Flags().BoolVar(&schema, "schema", false, "only print the JSON Schema of task files")
+	return cmd
+}
+
+var plainPath = regexp.MustCompile(`^[\w./-]+$`)
+
+func (a *app) writeStarter(target string) error {
+	files, err := taskfile.Init(target)
+	if err != nil {
+		return spec.Invalid("%w", err)
+	}
+	task := files[0]
+	if !plainPath.MatchString(task) {
+		task = "'" + strings.ReplaceAll(task, "'", `'\''`) + "'"
+	}
+	try := fmt.Sprintf("ramify solve --task %s %q", task, taskfile.StarterProblem)
+	text := fmt.Sprintf("Wrote %s. To try it, run:\n\n  %s\n", strings.Join(files, ", "), try)
+	return a.print(map[string]any{"task": files[0], "files": files, "try": try}, screen.Safe(text))
+}

@@ -1,0 +1,83 @@
+//go:build unix
+
+package taskfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/shell"
+)
+
+func TestStarterWorks(t *testing.T) {
+	written, err := Init(filepath.Join(t.TempDir(), "new folder", "it's mine.yml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, err := Load(written[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, tt := range []struct{ problem, answer, want string }{
+		{f.Examples[0].Input, f.Examples[0].Answer, "^$"},
+		{StarterProblem, "c[aou]t\n", "^$"},
+		{StarterProblem, "c[ao]+t", "^It does not match cut.\nIt matches coat, and must not.$"},
+		{StarterProblem, "c[", "grep"},
+		{StarterProblem, "c.t\nThat is all.", "one line"},
+		{StarterProblem, "", "one line"},
+	} {
+		if got, err := shell.Check(f.Command(f.Check), tt.problem)(t.Context(), tt.answer); err != nil || !regexp.MustCompile(tt.want).MatchString(got) {
+			t.Errorf("check(%q) = %q, %v; want %s", tt.answer, got, err, tt.want)
+		}
+	}
+}
+
+func TestStarterLoadsWithItsSuggestions(t *testing.T) {
+	head, hints, _ := strings.Cut(starterTask, "{{check}}")
+	if f, err := load(t, head+"c"+strings.ReplaceAll(hints, "\n# ", "\n")); err != nil || len(f.Tools) != 3 {
+		t.Errorf("Load() = %+v, %v", f, err)
+	}
+}
+
+func TestInitOverwritesNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"check.sh", "task.schema.json"} {
+		if err := os.WriteFile(name, []byte("mine"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := Init("."); !errors.Is(err, fs.ErrExist) {
+		t.Errorf("error %v, want ErrExist", err)
+	}
+	if written, err := Init("b.yaml"); err != nil || !slices.Equal(written, []string{"b.yaml", "b-check.sh"}) {
+		t.Errorf("Init() = %q, %v", written, err)
+	}
+	files, _ := filepath.Glob("*")
+	check, _ := os.ReadFile("check.sh")
+	schema, _ := os.ReadFile("task.schema.json")
+	if len(files) != 4 || string(check)+string(schema) != "minemine" {
+		t.Errorf("files %q, with %q and %q", files, check, schema)
+	}
+}
+
+func TestCommandToolRunsBesideTheFile(t *testing.T) {
+	f, err := load(t, "goal: a\ntools: [{name: list, run: ls, read_only: yes}]")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(t.TempDir())
+	list, err := f.CommandTool(f.Tools[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := list.Call(t.Context(), ramify.ToolCall{}); err != nil || got.Text != "t.yaml" || !list.Spec().ReadOnly {
+		t.Errorf("Call() = %q, %v, with spec %+v", got.Text, err, list.Spec())
+	}
+}
