@@ -20,7 +20,7 @@ func Example() {
 		return &ramify.Response{Replies: []ramify.Reply{{Text: "hello"}}}, nil
 	})
 
-	m := model.NewLimit(4).Wrap(model.Retry(busyAtFirst))
+	m := model.Retry(model.NewLimit(4).Wrap(busyAtFirst))
 	resp, err := m.Generate(context.Background(), new(ramify.Prompt("Say hello.")))
 	if err != nil {
 		log.Fatal(err)

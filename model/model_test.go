@@ -92,3 +92,59 @@ func TestLimit(t *testing.T) {
 		})
 	}
 }
+
+// burst sends n requests at once, and waits for them all to succeed.
+func burst(t *testing.T, m ramify.Model, n int) {
+	var wg sync.WaitGroup
+	for range n {
+		wg.Go(func() {
+			if _, err := m.Generate(t.Context(), &ramify.Request{}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func TestLimitLearnsWhatAServerBearsAndRecovers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var mu sync.Mutex
+		bears, busy, peak, refused := 3, 0, 0, 0
+		m := model.Retry(model.NewLimit(16).Wrap(modeltest.Func(func(context.Context, *ramify.Request) (*ramify.Response, error) {
+			mu.Lock()
+			defer mu.Unlock()
+			if busy == bears {
+				refused++
+				return nil, &model.TransientError{Err: errBusy, Crowded: true}
+			}
+			busy++
+			peak = max(peak, busy)
+			mu.Unlock()
+			time.Sleep(time.Second)
+			mu.Lock()
+			busy--
+			return &ramify.Response{}, nil
+		})))
+		start := time.Now()
+		burst(t, m, 300)
+		if took := time.Since(start); refused > 75 || took > 150*time.Second {
+			t.Errorf("300 requests met %d refusals, and took %v", refused, took)
+		}
+		bears = 100
+		if burst(t, m, 300); peak != 16 {
+			t.Errorf("the limit came back to %d, want 16", peak)
+		}
+	})
+}
+
+func TestRetryWaitsItsTurnWhileOthersAreAnswered(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var served atomic.Int64 // the last second in which a request was
+		burst(t, model.Retry(modeltest.Func(func(context.Context, *ramify.Request) (*ramify.Response, error) {
+			if now := time.Now().Unix(); served.Swap(now) == now {
+				return nil, &model.TransientError{Err: errBusy, Crowded: true, After: time.Minute}
+			}
+			return &ramify.Response{}, nil
+		})), 16)
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -13,37 +14,41 @@ import (
 	"github.com/ramify/ramify"
 )
 
-// A TransientError is a failure that may pass, such as a rate limit.
-type TransientError struct {
-	Err   error
-	After time.Duration // how long the server asked to be left alone; 0 if it did not say
-}
-
-func (e *TransientError) Error() string { return e.Err.Error() }
-func (e *TransientError) Unwrap() error { return e.Err }
-
 const (
 	maxTries = 10
-	maxWait  = 2 * time.Minute
+	// A request that the server can never take must end too, however well others fare.
+	maxCrowdedTries = 30
+	maxWait         = 2 * time.Minute
 )
 
 // Retry returns a model that sends a request again after a [TransientError],
-// up to ten times in all. It waits as long as the server asked, or else for a
-// growing, jittered time. Any other error, or a demand to wait more than two
-// minutes, is returned at once.
-func Retry(m ramify.Model) ramify.Model { return retry{m} }
+// up to ten times in all, or thirty while a crowded server answers others. It
+// waits as long as the server asked, or else for a growing, jittered time. Any
+// other error, or a demand to wait more than two minutes, is returned at once.
+func Retry(m ramify.Model) ramify.Model { return &retry{Model: m} }
 
-type retry struct{ ramify.Model }
+type retry struct {
+	ramify.Model
+	answered atomic.Int64
+}
 
-func (r retry) Generate(ctx context.Context, req *ramify.Request) (*ramify.Response, error) {
+func (r *retry) Generate(ctx context.Context, req *ramify.Request) (*ramify.Response, error) {
 	pauses := backoff.ExponentialBackOff{InitialInterval: 250 * time.Millisecond, Multiplier: 1.5, RandomizationFactor: 0.5, MaxInterval: 30 * time.Second}
+	tries, answered := maxTries, r.answered.Load()
 	for try := 1; ; try++ {
 		resp, err := r.Model.Generate(ctx, req)
+		if err == nil {
+			r.answered.Add(1)
+		}
 		transient, ok := errors.AsType[*TransientError](err)
-		switch {
-		case !ok:
+		if !ok {
 			return resp, err
-		case try == maxTries:
+		}
+		if now := r.answered.Load(); transient.Crowded && now > answered {
+			tries, answered = min(try+maxTries, maxCrowdedTries), now
+		}
+		switch {
+		case try == tries:
 			return nil, fmt.Errorf("%w (tried %d times)", err, try)
 		case transient.After > maxWait:
 			return nil, fmt.Errorf("%w (the server asks to wait %v)", err, transient.After)

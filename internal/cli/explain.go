@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"github.com/ramify/ramify"
-	"github.com/ramify/ramify/model/openai"
 )
 
 // mends holds what a user can do about the errors that a library only names.
@@ -12,9 +11,6 @@ var mends = []struct {
 	cause error
 	mend  string
 }{
-	{openai.ErrUnreachable, "start the server, or correct OPENAI_BASE_URL"},
-	{openai.ErrUnauthorized, "set OPENAI_API_KEY to a key that this server accepts"},
-	{openai.ErrNotFound, "check the name after openai:, and that OPENAI_BASE_URL ends as the server expects, usually in /v1"},
 	{ramify.ErrContextFull, "shorten the problem, or choose a model with a larger context"},
 	{ramify.ErrDiverged, "it was cut short, or made with other prompts or tools; resume or start it again"},
 	{ramify.ErrNoRun, "list the runs of this store with: ramify runs"},

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,8 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ramify/ramify/internal/price"
+	"github.com/ramify/ramify/model"
 	"github.com/ramify/ramify/model/local"
-	"github.com/ramify/ramify/model/openai"
 )
 
 // A Finding is the state of one thing that a run needs.
@@ -21,7 +23,7 @@ type Finding struct {
 }
 
 // Inspect checks the models and tools of a resolved spec. It downloads nothing,
-// and asks a server only for its list of models.
+// and asks a server only about its models.
 func Inspect(ctx context.Context, s Spec) []Finding {
 	var findings []Finding
 	for _, name := range slices.Compact(s.models()) {
@@ -45,8 +47,13 @@ func (s Spec) inspectModel(ctx context.Context, name string) []Finding {
 		return []Finding{fromLocal("cache", report.Cache), fromLocal("runtime", report.Runtime), fromLocal("model", report.Weights)}
 	case "recorded":
 		_, f.Err = openRecording(arg)
-	case "openai":
-		f.Notes, f.Err = s.inspectServer(ctx, arg)
+	default:
+		if p := providers[provider]; p != nil {
+			f.Notes, f.Err = p.inspect(ctx, arg)
+		}
+		if charger(name) != nil {
+			f.Notes = append(f.Notes, s.priceNote(name))
+		}
 	}
 	return []Finding{f}
 }
@@ -59,22 +66,42 @@ func fromLocal(name string, from local.Finding) Finding {
 	return f
 }
 
-func (s Spec) inspectServer(ctx context.Context, name string) (notes []string, err error) {
-	client, err := s.openAI(name, nil)
+func (s Spec) priceNote(name string) string {
+	p := s.priceOf(name)
+	if p == nil {
+		return "Its price is unknown. Give --price IN,OUT to count dollars or to use --max-cost."
+	}
+	source := "the list price of " + price.AsOf
+	if p == s.Price {
+		source = "from --price"
+	}
+	return fmt.Sprintf("A million tokens cost $%g in and $%g out (%s).", p.Input, p.Output, source)
+}
+
+func (p *provider) inspect(ctx context.Context, name string) (notes []string, err error) {
+	c, err := p.connect(name, "", nil)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
-	switch names, err := client.Models(ctx); {
-	case errors.Is(err, openai.ErrNotFound):
-		return []string{"The server lists no models. If a run fails, check that OPENAI_BASE_URL ends as the server expects, usually in /v1."}, nil
+	names, err := c.Models(ctx)
+	listed := slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, strings.TrimSuffix(name, ":latest")) })
+	list := cmp.Or(strings.Join(names[:min(len(names), 10)], ", "), "nothing")
+	switch {
+	case errors.Is(err, model.ErrNotFound):
+		return []string{"The server lists no models. If a run fails, " + p.notFound + "."}, nil
 	case errors.Is(err, context.DeadlineExceeded):
-		return nil, fmt.Errorf("%w: it gave no answer in 15 seconds", openai.ErrUnreachable)
+		return nil, p.mend(fmt.Errorf("%w: it gave no answer in 15 seconds", model.ErrUnreachable))
 	case err != nil:
-		return nil, err
-	case !slices.Contains(names, name):
-		return []string{fmt.Sprintf("The server does not list %q, though it may accept it. It lists: %s.", name, strings.Join(names[:min(len(names), 10)], ", "))}, nil
+		return nil, p.mend(err)
+	case !listed && p.listsAll:
+		return nil, p.mend(fmt.Errorf("%w: it holds %s", model.ErrNotFound, list))
+	case !listed:
+		notes = append(notes, fmt.Sprintf("The server does not list %q, though it may accept it. It lists: %s.", name, list))
 	}
-	return nil, nil
+	if !nativeOnce(c)(ctx) {
+		notes = append(notes, "It has no native tool calls, so an agent writes its actions as text.")
+	}
+	return notes, nil
 }

@@ -4,20 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
-	"slices"
 	"strings"
-	"sync/atomic"
-	"time"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/control"
 	"github.com/ramify/ramify/model"
 	"github.com/ramify/ramify/model/local"
-	"github.com/ramify/ramify/model/openai"
 	"github.com/ramify/ramify/model/recorded"
 )
 
@@ -42,36 +36,6 @@ func (m *openModel) forRun(s Spec) ramify.Model {
 	return m.model
 }
 
-// Hosted returns the models of s that may charge.
-func (s Spec) Hosted() []string {
-	return slices.DeleteFunc(s.models(), func(name string) bool { return !strings.HasPrefix(name, "openai:") })
-}
-
-// checkPrices refuses a limit in dollars that could not be kept.
-func (s Spec) checkPrices() error {
-	if s.Budget.Cost > 0 && s.Price == nil && len(s.Hosted()) > 0 {
-		return Invalid("--max-cost needs the model's price: add --price IN,OUT, in dollars for a million tokens")
-	}
-	return nil
-}
-
-// An announcer tells the user of a passing failure, at most every half minute,
-// so that a run which waits to retry does not look hung.
-type announcer struct {
-	ramify.Model
-	notify func(string)
-	last   atomic.Int64 // Unix time
-}
-
-func (a *announcer) Generate(ctx context.Context, req *ramify.Request) (*ramify.Response, error) {
-	resp, err := a.Model.Generate(ctx, req)
-	last, now := a.last.Load(), time.Now().Unix()
-	if e, ok := errors.AsType[*model.TransientError](err); ok && now-last >= 30 && a.last.CompareAndSwap(last, now) {
-		a.notify(fmt.Sprintf("Trying again in %v: %v", max(e.After, time.Second).Round(time.Second), err))
-	}
-	return resp, err
-}
-
 // parseModel splits a model's name into its provider and what follows.
 func (s Spec) parseModel(name string) (provider, arg string, err error) {
 	provider, arg, _ = strings.Cut(name, ":")
@@ -82,21 +46,19 @@ func (s Spec) parseModel(name string) (provider, arg string, err error) {
 		}
 	case provider == "recorded" && arg != "":
 		arg = s.path(arg)
-	case provider == "openai" && arg != "":
+	case providers[provider] != nil && arg != "":
 	case name == "random":
 		if s.Task != "game24" || s.Paper || s.UsesTools() {
 			err = Invalid("the random model is a control for the chains and searches of --task game24, without --paper: choose another model")
 		}
 	default:
-		err = Invalid("unknown model %q: give local, local:REPO_OR_FILE, openai:NAME (any compatible server, with OPENAI_BASE_URL), recorded:FILE or random", name)
+		err = Invalid("unknown model %q: give local, local:REPO_OR_FILE, openai:NAME (any compatible server, with OPENAI_BASE_URL), anthropic:NAME, ollama:NAME, recorded:FILE or random", name)
 	}
 	return provider, arg, err
 }
 
+// openModel returns a model at the price that it has in s.
 func (b *Builder) openModel(ctx context.Context, s Spec, name string) (*openModel, error) {
-	if m := b.models[name]; m != nil {
-		return m, nil
-	}
 	if b.models == nil {
 		b.models, b.limit = map[string]*openModel{}, model.NewLimit(cmp.Or(b.Parallel, DefaultParallel))
 	}
@@ -104,25 +66,48 @@ func (b *Builder) openModel(ctx context.Context, s Spec, name string) (*openMode
 	if err != nil {
 		return nil, err
 	}
-	m := &openModel{price: &ramify.Price{}, parallel: cmp.Or(b.Parallel, DefaultParallel)}
-	m.native = func(context.Context) bool { return provider == "openai" }
+	key := name
+	if providers[provider] != nil {
+		key += " " + s.Reasoning
+	}
+	if b.models[key] == nil {
+		if b.models[key], err = b.open(ctx, s, provider, arg); err != nil {
+			return nil, err
+		}
+	}
+	m := *b.models[key]
+	m.price = s.priceOf(name)
+	return &m, nil
+}
+
+func (b *Builder) open(ctx context.Context, s Spec, provider, arg string) (m *openModel, err error) {
+	m = &openModel{parallel: cmp.Or(b.Parallel, DefaultParallel), native: func(context.Context) bool { return false }}
 	switch provider {
 	case "random":
 		m.model, m.brief = control.Random{}, true
 	case "recorded":
 		m.recording, err = openRecording(arg)
-	case "openai":
-		var client *openai.Model
-		client, err = s.openAI(arg, b.Notify)
-		m.model, m.price = b.limit.Wrap(model.Retry(&announcer{Model: client, notify: b.notify})), s.Price
 	case "local":
 		err = b.startLocal(ctx, local.Options{Model: arg, Many: s.many()}, m)
+	default:
+		err = b.connect(providers[provider], arg, s.Reasoning, m)
 	}
 	if err != nil {
 		return nil, err
 	}
-	b.models[name] = m
 	return m, nil
+}
+
+// connect gives each server a limit of its own, which learns what it bears. A
+// request that waits to retry keeps its place under the limit that all share.
+func (b *Builder) connect(p *provider, name, reasoning string, m *openModel) error {
+	c, err := p.connect(name, reasoning, b.Notify)
+	if err != nil {
+		return err
+	}
+	paced := model.NewLimit(m.parallel).Wrap(&announcer{Model: c, notify: b.notify})
+	m.model, m.native = mended{b.limit.Wrap(model.Retry(paced)), p}, nativeOnce(c)
+	return nil
 }
 
 func (b *Builder) startLocal(ctx context.Context, opts local.Options, m *openModel) error {
@@ -136,7 +121,7 @@ func (b *Builder) startLocal(ctx context.Context, opts local.Options, m *openMod
 	b.closers = append(b.closers, server)
 	m.parallel = cmp.Or(b.Parallel, server.Parallel())
 	m.model = model.NewLimit(m.parallel).Wrap(b.limit.Wrap(model.Retry(server)))
-	m.weights, m.brief = server.Name(), server.Parallel() == 1
+	m.weights, m.brief, m.native = server.Name(), server.Parallel() == 1, nativeOnce(server)
 	return nil
 }
 
@@ -148,26 +133,6 @@ func openRecording(path string) (*recorded.Model, error) {
 		return nil, Invalid("cannot read the recording: %w", err)
 	}
 	return m, nil
-}
-
-func (s Spec) openAI(name string, notify func(string)) (*openai.Model, error) {
-	opts := openai.Options{
-		BaseURL: strings.TrimSpace(os.Getenv("OPENAI_BASE_URL")),
-		APIKey:  strings.TrimSpace(os.Getenv("OPENAI_API_KEY")),
-		Model:   name,
-		Notify:  notify,
-	}
-	if s.Reasoning != "" {
-		opts.Extra = map[string]any{"reasoning_effort": s.Reasoning}
-	}
-	u, err := url.Parse(opts.BaseURL)
-	switch {
-	case opts.BaseURL == "" && opts.APIKey == "":
-		return nil, Invalid("openai:%s has no server: set OPENAI_API_KEY for OpenAI, or OPENAI_BASE_URL for a compatible server", name)
-	case opts.BaseURL != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https"):
-		return nil, Invalid("OPENAI_BASE_URL is not a web address: give one such as http://localhost:8000/v1")
-	}
-	return openai.New(opts), nil
 }
 
 // Holds reports whether the model of s can answer a problem, which only a

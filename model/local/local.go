@@ -160,10 +160,16 @@ func (m *Model) Generate(ctx context.Context, req *ramify.Request) (*ramify.Resp
 		return nil, err
 	}
 	resp, err := m.client.Generate(ctx, req)
-	if err != nil && ctx.Err() == nil && !errors.Is(err, ramify.ErrContextFull) {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, ramify.ErrContextFull) && !errors.Is(err, ramify.ErrNoTools) {
 		return nil, cmp.Or(m.server.Diagnose(ctx), err)
 	}
 	return resp, err
+}
+
+// Native reports whether the model's chat template has native tool calls.
+// Without them, a request with tools fails with [ramify.ErrNoTools].
+func (m *Model) Native(ctx context.Context) bool {
+	return m.server.Err() == nil && m.client.Native(ctx)
 }
 
 // Name names the weights in use, as in "HuggingFaceTB/SmolLM2-1.7B-Instruct (Q8_0)".

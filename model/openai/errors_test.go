@@ -8,36 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/wire/wiretest"
 	"github.com/ramify/ramify/model"
 	"github.com/ramify/ramify/model/openai"
 )
 
 const garbled = `{"error":{"message":"Failed to parse input at pos 3: ?"}}`
-
-// kind says how a caller would take an error.
-func kind(err error) string {
-	transient, passing := errors.AsType[*model.TransientError](err)
-	switch {
-	case err == nil:
-		return "none"
-	case strings.Contains(err.Error(), key):
-		return "holds the key: " + err.Error()
-	case passing && transient.After > 0:
-		return "retry in " + transient.After.String()
-	case passing:
-		return "retry"
-	case errors.Is(err, ramify.ErrContextFull):
-		return "full"
-	case errors.Is(err, openai.ErrUnauthorized):
-		return "unauthorized"
-	case errors.Is(err, openai.ErrNotFound):
-		return "not found"
-	case errors.Is(err, openai.ErrUnreachable):
-		return "unreachable"
-	}
-	return "lasting"
-}
 
 func TestServerErrors(t *testing.T) {
 	for _, tt := range []struct {
@@ -66,6 +42,7 @@ func TestServerErrors(t *testing.T) {
 		{"a field that is blamed for ever", 400, "", "bad temperature", "lasting"},
 		{"replies that stay garbled", 500, "", garbled, "lasting"},
 		{"a bad key", 401, "", `{"error":{"message":"Incorrect API key: ` + key + `"}}`, "unauthorized"},
+		{"Gemini's bad key", 400, "", `[{"error":{"message":"API key not valid. Please pass a valid API key."}}]`, "unauthorized"},
 		{"an unknown model", 404, "", `{"error":"model not pulled"}`, "not found"},
 		{"OpenAI's overflow", 400, "", "Your input exceeds the context window", "full"},
 		{"Anthropic's", 400, "", "prompt is too long", "full"},
@@ -81,36 +58,36 @@ func TestServerErrors(t *testing.T) {
 		{"a web site", 200, "", "<html>" + key, "unreachable"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			s := serve(t, func(w http.ResponseWriter, b body) {
+			s := wiretest.Serve(t, func(w http.ResponseWriter, b body) {
 				if name, value, ok := strings.Cut(tt.header, ": "); ok {
 					w.Header().Set(name, value)
 				}
-				always(tt.status, tt.text)(w, b)
+				wiretest.Always(tt.status, tt.text)(w, b)
 			})
-			_, err := s.model(openai.Options{APIKey: key}).Generate(t.Context(), &full)
-			equal(t, "kind", kind(err), tt.want)
+			_, err := at(s, openai.Options{APIKey: key}).Generate(t.Context(), &full)
+			wiretest.Equal(t, "kind", wiretest.Kind(err), tt.want)
 		})
 	}
 }
 
 func TestRetryAfterMayBeADate(t *testing.T) {
-	s := serve(t, func(w http.ResponseWriter, _ body) {
+	s := wiretest.Serve(t, func(w http.ResponseWriter, _ body) {
 		w.Header().Set("Retry-After", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat))
 		w.WriteHeader(http.StatusServiceUnavailable)
 	})
-	_, err := s.model(openai.Options{}).Generate(t.Context(), &full)
+	_, err := at(s, openai.Options{}).Generate(t.Context(), &full)
 	if e, ok := errors.AsType[*model.TransientError](err); !ok || e.After.Round(10*time.Minute) != time.Hour {
-		t.Errorf("got %s, want a wait of an hour", kind(err))
+		t.Errorf("got %s, want a wait of an hour", wiretest.Kind(err))
 	}
 }
 
 func TestNetworkErrors(t *testing.T) {
-	gone, live := serve(t, always(200, hello)), serve(t, always(200, hello))
-	known := gone.model(openai.Options{})
-	generate(t, known, full)
-	dropping := serve(t, func(http.ResponseWriter, body) { panic(http.ErrAbortHandler) })
+	gone, live := wiretest.Serve(t, wiretest.Always(200, hello)), wiretest.Serve(t, wiretest.Always(200, hello))
+	known := at(gone, openai.Options{})
+	wiretest.Generate(t, known, full)
+	dropping := wiretest.Serve(t, func(http.ResponseWriter, body) { panic(http.ErrAbortHandler) })
 	gone.Close()
-	at := func(s *server, scheme string) *openai.Model {
+	via := func(s *wiretest.Server, scheme string) *openai.Model {
 		return openai.New(openai.Options{BaseURL: strings.Replace(s.URL, "http://", scheme, 1)})
 	}
 	for _, tt := range []struct {
@@ -118,16 +95,16 @@ func TestNetworkErrors(t *testing.T) {
 		model *openai.Model
 		want  string
 	}{
-		{"a server that never answered is absent", at(gone, "http://user:"+key+"@"), "unreachable"},
+		{"a server that never answered is absent", via(gone, "http://user:"+key+"@"), "unreachable"},
 		{"one that did is restarting", known, "retry"},
-		{"so is one that drops the connection", dropping.model(openai.Options{}), "retry"},
-		{"TLS to a plain server", at(live, "https://"), "unreachable"},
-		{"an unknown scheme", at(live, "htp://"), "unreachable"},
-		{"a URL that does not parse", at(live, "http://user:"+key+"@["), "unreachable"},
+		{"so is one that drops the connection", at(dropping, openai.Options{}), "retry"},
+		{"TLS to a plain server", via(live, "https://"), "unreachable"},
+		{"an unknown scheme", via(live, "htp://"), "unreachable"},
+		{"a URL that does not parse", via(live, "http://user:"+key+"@["), "unreachable"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			_, err := tt.model.Generate(t.Context(), &full)
-			equal(t, "kind", kind(err), tt.want)
+			wiretest.Equal(t, "kind", wiretest.Kind(err), tt.want)
 		})
 	}
 }
@@ -135,8 +112,8 @@ func TestNetworkErrors(t *testing.T) {
 func TestCancelEndsARequest(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	s := serve(t, func(http.ResponseWriter, body) { cancel(); <-t.Context().Done() })
-	if _, err := s.model(openai.Options{}).Generate(ctx, &full); !errors.Is(err, context.Canceled) || kind(err) != "lasting" {
+	s := wiretest.Serve(t, func(http.ResponseWriter, body) { cancel(); <-t.Context().Done() })
+	if _, err := at(s, openai.Options{}).Generate(ctx, &full); !errors.Is(err, context.Canceled) || wiretest.Kind(err) != "lasting" {
 		t.Errorf("got %v, want the cancellation itself", err)
 	}
 }

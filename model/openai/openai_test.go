@@ -1,78 +1,27 @@
 package openai_test
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"slices"
-	"sync"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/wire"
+	"github.com/ramify/ramify/internal/wire/wiretest"
 	"github.com/ramify/ramify/model/openai"
 )
 
 const (
-	key   = "sk-very-secret"
+	key   = wiretest.Key
 	hello = `{"choices":[{"message":{"content":"hello"}}]}`
 )
 
-type body = map[string]any
+type body = wire.Object
 
-// A server notes the requests that it answers.
-type server struct {
-	*httptest.Server
-	mu     sync.Mutex
-	bodies []body
-	header http.Header
-}
-
-func serve(t *testing.T, answer func(http.ResponseWriter, body)) *server {
-	s := &server{}
-	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var b body
-		if r.URL.Path != "/v1/models" && (r.URL.Path != "/v1/chat/completions" || json.NewDecoder(r.Body).Decode(&b) != nil) {
-			t.Errorf("bad request to %s", r.URL)
-		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.bodies, s.header = append(s.bodies, b), r.Header
-		answer(w, b)
-	}))
-	t.Cleanup(s.Close)
-	return s
-}
-
-func always(status int, text string) func(http.ResponseWriter, body) {
-	return func(w http.ResponseWriter, _ body) {
-		w.WriteHeader(status)
-		_, _ = io.WriteString(w, text)
-	}
-}
-
-func (s *server) model(opts openai.Options) *openai.Model {
+func at(s *wiretest.Server, opts openai.Options) *openai.Model {
 	opts.BaseURL, opts.Model = s.URL+"/v1/", "m"
 	return openai.New(opts)
-}
-
-func generate(t *testing.T, m *openai.Model, req ramify.Request) *ramify.Response {
-	t.Helper()
-	resp, err := m.Generate(t.Context(), &req)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return resp
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 var full = ramify.Request{Messages: []ramify.Message{ramify.User("q")}, N: 3, MaxTokens: 9, Temperature: new(0.0), Stop: []string{"END"}, Grammar: "g", Seed: 5}
@@ -93,10 +42,11 @@ func TestRequest(t *testing.T) {
 		}, "Bearer " + key},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			s := serve(t, always(200, hello))
-			generate(t, s.model(tt.opts), tt.req)
-			equal(t, "requests", s.bodies, []body{tt.want})
-			equal(t, "authorization", s.header.Get("Authorization"), tt.auth)
+			s := wiretest.Serve(t, wiretest.Always(200, hello))
+			wiretest.Generate(t, at(s, tt.opts), tt.req)
+			wiretest.Equal(t, "paths", s.Paths, []string{"/v1/chat/completions"})
+			wiretest.Equal(t, "requests", s.Bodies, []body{tt.want})
+			wiretest.Equal(t, "authorization", s.Header.Get("Authorization"), tt.auth)
 		})
 	}
 }
@@ -119,8 +69,8 @@ func TestReply(t *testing.T) {
 		{"keep-alive lines are skipped", "\n: keep-alive\n\n", `{"message":{"content":"a"}}`, ramify.Reply{Text: "a"}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			s := serve(t, always(200, tt.before+`{"choices":[`+tt.choices+`]}`))
-			equal(t, "replies", generate(t, s.model(openai.Options{}), ramify.Request{Stop: []string{"", "END"}}).Replies, []ramify.Reply{tt.want})
+			s := wiretest.Serve(t, wiretest.Always(200, tt.before+`{"choices":[`+tt.choices+`]}`))
+			wiretest.Equal(t, "replies", wiretest.Generate(t, at(s, openai.Options{}), ramify.Request{Stop: []string{"", "END"}}).Replies, []ramify.Reply{tt.want})
 		})
 	}
 }
@@ -138,12 +88,12 @@ func TestUsageAndGrammarDependOnTheServer(t *testing.T) {
 		{"unless its model reasons", "hm", usage + `,"timings":{}`, [2]int{7, 8}, false},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			s := serve(t, always(200, fmt.Sprintf(`{"choices":[%[1]s,%[1]s]%s}`, `{"message":{"content":"hello","reasoning":"`+tt.reasoning+`"}}`, tt.rest)))
-			m := s.model(openai.Options{})
-			generate(t, m, full)
-			resp := generate(t, m, full)
-			equal(t, "tokens", [2]int{resp.InputTokens, resp.OutputTokens}, tt.tokens)
-			equal(t, "grammars sent", []bool{s.bodies[0]["grammar"] != nil, s.bodies[1]["grammar"] != nil}, []bool{false, tt.grammar})
+			s := wiretest.Serve(t, wiretest.Always(200, fmt.Sprintf(`{"choices":[%[1]s,%[1]s]%s}`, `{"message":{"content":"hello","reasoning":"`+tt.reasoning+`"}}`, tt.rest)))
+			m := at(s, openai.Options{})
+			wiretest.Generate(t, m, full)
+			resp := wiretest.Generate(t, m, full)
+			wiretest.Equal(t, "tokens", [2]int{resp.InputTokens, resp.OutputTokens}, tt.tokens)
+			wiretest.Equal(t, "grammars sent", []bool{s.Bodies[0]["grammar"] != nil, s.Bodies[1]["grammar"] != nil}, []bool{false, tt.grammar})
 		})
 	}
 }
@@ -162,42 +112,42 @@ func TestARefusedFieldIsGivenUpOnce(t *testing.T) {
 		{"max_tokens", `{"error":{"message":"Use 'max_completion_tokens' instead."}}`, 0},
 	} {
 		t.Run(tt.field, func(t *testing.T) {
-			s := serve(t, func(w http.ResponseWriter, b body) {
+			s := wiretest.Serve(t, func(w http.ResponseWriter, b body) {
 				if b[tt.field] != nil {
-					always(400, tt.complaint)(w, b)
+					wiretest.Always(400, tt.complaint)(w, b)
 					return
 				}
-				always(200, hello)(w, b)
+				wiretest.Always(200, hello)(w, b)
 			})
 			notices := 0
-			m := s.model(openai.Options{Grammar: true, Extra: body{"reasoning_effort": "low"}, Notify: func(string) { notices++ }})
-			generate(t, m, full)
-			generate(t, m, full)
-			want := s.bodies[0]
+			m := at(s, openai.Options{Grammar: true, Reasoning: "low", Notify: func(string) { notices++ }})
+			wiretest.Generate(t, m, full)
+			wiretest.Generate(t, m, full)
+			want := s.Bodies[0]
 			delete(want, tt.field)
 			if tt.field == "max_tokens" {
 				want["max_completion_tokens"] = 9.0
 			}
-			equal(t, "later requests", s.bodies[1:], []body{want, want})
-			equal(t, "notices", notices, tt.notices)
+			wiretest.Equal(t, "later requests", s.Bodies[1:], []body{want, want})
+			wiretest.Equal(t, "notices", notices, tt.notices)
 		})
 	}
 }
 
 func TestAGarbledReplyIsSampledAgain(t *testing.T) {
-	s := serve(t, func(w http.ResponseWriter, b body) {
+	s := wiretest.Serve(t, func(w http.ResponseWriter, b body) {
 		if b["seed"] == 5.0 {
-			always(500, garbled)(w, b)
+			wiretest.Always(500, garbled)(w, b)
 			return
 		}
-		always(200, hello)(w, b)
+		wiretest.Always(200, hello)(w, b)
 	})
-	generate(t, s.model(openai.Options{}), full)
-	equal(t, "requests", len(s.bodies), 2)
+	wiretest.Generate(t, at(s, openai.Options{}), full)
+	wiretest.Equal(t, "requests", len(s.Bodies), 2)
 }
 
 func TestModels(t *testing.T) {
-	names, err := serve(t, always(200, `{"data":[{"id":"a"},{"id":"b"}]}`)).model(openai.Options{}).Models(t.Context())
+	names, err := at(wiretest.Serve(t, wiretest.Always(200, `{"data":[{"id":"a"},{"id":"b"}]}`)), openai.Options{}).Models(t.Context())
 	if err != nil || !slices.Equal(names, []string{"a", "b"}) {
 		t.Errorf("got %q, %v", names, err)
 	}

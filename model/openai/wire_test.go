@@ -1,12 +1,10 @@
 package openai_test
 
 import (
-	"encoding/json"
-	"os"
 	"testing"
 
 	"github.com/ramify/ramify"
-	"github.com/ramify/ramify/internal/shareddata"
+	"github.com/ramify/ramify/internal/wire/wiretest"
 	"github.com/ramify/ramify/model/openai"
 )
 
@@ -35,28 +33,25 @@ func TestCaptures(t *testing.T) {
 		"n-too-large-b11669": {Error: "lasting", Requests: 2},
 	} {
 		t.Run(name, func(t *testing.T) {
-			data, err := os.ReadFile(shareddata.Path(t, "cases/wire/"+name+".json"))
-			if err != nil {
-				t.Fatal(err)
-			}
-			var capture struct {
-				Request  struct{ Body ramify.Request }
-				Response struct {
-					Status int
-					Body   json.RawMessage
-				}
-			}
-			if err := json.Unmarshal(data, &capture); err != nil {
-				t.Fatal(err)
-			}
-			s := serve(t, always(capture.Response.Status, string(capture.Response.Body)))
-			resp, err := s.model(openai.Options{}).Generate(t.Context(), &capture.Request.Body)
-			got := outcome{Error: kind(err), Requests: len(s.bodies)}
+			s := wiretest.Serve(t, wiretest.Capture(t, name))
+			resp, err := at(s, openai.Options{}).Generate(t.Context(), &ramify.Request{Messages: full.Messages, N: 9})
+			got := outcome{Error: wiretest.Kind(err), Requests: len(s.Bodies)}
 			if err == nil {
 				got.Replies, got.Tokens = len(resp.Replies), resp.OutputTokens
 				got.Cut, got.Reasons = resp.Replies[0].Cut, resp.Replies[0].Reasoning != ""
 			}
-			equal(t, "outcome", got, want)
+			wiretest.Equal(t, "outcome", got, want)
 		})
+	}
+}
+
+func TestCapturedCalls(t *testing.T) {
+	for name, want := range map[string]ramify.Reply{
+		"tool-call":     {Calls: []ramify.Call{{ID: "dwX1R50TBEp8SNlLcgoIwMtHQqOkzf7q", Tool: "add", Arguments: `{"a": 10, "b": 14}`}}},
+		"tool-call-cut": {Cut: true, Calls: []ramify.Call{{ID: "Lr63uQYChCebc7UVixNE0yP1sryKmxLo", Tool: "add", Arguments: `{"a": 10, "b": 1`}}},
+		"tool-result":   {Text: "The sum is 24."},
+	} {
+		resp := wiretest.Generate(t, at(wiretest.Serve(t, wiretest.Capture(t, name)), openai.Options{}), wiretest.History(""))
+		wiretest.Equal(t, name, resp.Replies, []ramify.Reply{want})
 	}
 }

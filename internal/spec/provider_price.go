@@ -1,0 +1,91 @@
+package spec
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/price"
+)
+
+// Hosted returns the models of s that may charge.
+func (s Spec) Hosted() []string {
+	return slices.DeleteFunc(s.models(), func(name string) bool { return charger(name) == nil })
+}
+
+// charger returns the provider of a model that may charge, and nil for a free one.
+func charger(name string) *provider {
+	prefix, _, _ := strings.Cut(name, ":")
+	if p := providers[prefix]; p != nil && p.vendor != "" {
+		return p
+	}
+	return nil
+}
+
+// listPrice returns what a model costs without --price, or nil if that is
+// unknown. Another server may charge anything under a vendor's names.
+func listPrice(name string) *ramify.Price {
+	p := charger(name)
+	if p == nil {
+		return &ramify.Price{}
+	}
+	if address := getenv(p.variable); address != "" && hostOf(address) != hostOf(p.vendor) {
+		return nil
+	}
+	return price.Of(name)
+}
+
+func hostOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(u.Hostname())
+}
+
+// priced returns those of some hosted models that --price is for: the ones
+// without a list price, or all if each has one.
+func priced(hosted []string) []string {
+	hosted = slices.Compact(slices.Sorted(slices.Values(hosted)))
+	if unlisted := slices.DeleteFunc(slices.Clone(hosted), func(name string) bool { return listPrice(name) != nil }); len(unlisted) > 0 {
+		return unlisted
+	}
+	return hosted
+}
+
+// priceOf returns the price of one of the models of s, or nil if it is unknown.
+func (s Spec) priceOf(name string) *ramify.Price {
+	if s.Price != nil && slices.Contains(priced(s.Hosted()), name) {
+		return s.Price
+	}
+	return listPrice(name)
+}
+
+// SharePrice settles which models the one --price of several specs is for, and
+// returns their names. It takes the price from the specs that have none of them.
+func SharePrice(specs []Spec) []string {
+	var hosted []string
+	for _, s := range specs {
+		if s.Price != nil {
+			hosted = append(hosted, s.Hosted()...)
+		}
+	}
+	names := priced(hosted)
+	for i, s := range specs {
+		if !slices.ContainsFunc(s.Hosted(), func(name string) bool { return slices.Contains(names, name) }) {
+			specs[i].Price = nil
+		}
+	}
+	return names
+}
+
+// checkPrices refuses a limit in dollars that could not be kept.
+func (s Spec) checkPrices() error {
+	for _, name := range s.Hosted() {
+		if s.Budget.Cost > 0 && s.priceOf(name) == nil {
+			return Invalid("--max-cost needs the price of %s: add --price IN,OUT, in dollars for a million tokens", name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,121 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/wire/wiretest"
+)
+
+// pointProvidersAt gives each provider a key of its own, and one server.
+func pointProvidersAt(t *testing.T, url string) {
+	for _, p := range providers {
+		t.Setenv(p.variable, url)
+	}
+	t.Setenv("OPENAI_API_KEY", "key-of-openai")
+	t.Setenv("ANTHROPIC_API_KEY", "key-of-anthropic")
+	t.Setenv("ANTHROPIC_AUTH_TOKEN", "")
+}
+
+func TestEachProviderHasItsOwnKeyAndMends(t *testing.T) {
+	for _, tt := range []struct {
+		provider string
+		status   int
+		mend     string
+	}{
+		{"openai", 401, "OPENAI_API_KEY"}, {"openai", 404, "OPENAI_BASE_URL"}, {"openai", 200, "OPENAI_BASE_URL"},
+		{"anthropic", 401, "ANTHROPIC_API_KEY"}, {"anthropic", 404, "after anthropic:"}, {"anthropic", 200, "ANTHROPIC_BASE_URL"},
+		{"ollama", 401, "OLLAMA_HOST"}, {"ollama", 404, "ollama pull"}, {"ollama", 200, "ollama serve"},
+	} {
+		s := wiretest.Serve(t, wiretest.Always(tt.status, "<html>"))
+		pointProvidersAt(t, s.URL)
+		m, err := new(Builder).openModel(t.Context(), Spec{}, tt.provider+":m")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := m.model.Generate(t.Context(), new(ramify.Prompt("q"))); !strings.Contains(fmt.Sprint(err), tt.mend) {
+			t.Errorf("%s, %d: got %v, want a mend with %s", tt.provider, tt.status, err, tt.mend)
+		}
+		for _, owner := range []string{"openai", "anthropic"} {
+			if sent := wiretest.Holds(s.Header, "key-of-"+owner); sent != (owner == tt.provider) {
+				t.Errorf("the key of %s, to %s: sent is %v", owner, tt.provider, sent)
+			}
+		}
+	}
+}
+
+func TestAMalformedAddressNamesItsVariable(t *testing.T) {
+	pointProvidersAt(t, "ftp://box")
+	for name, p := range providers {
+		if _, err := new(Builder).openModel(t.Context(), Spec{}, name+":m"); !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), p.variable) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestNativeIsAskedLateAndOnce(t *testing.T) {
+	for name, asks := range map[string]int{"openai:m": 1, "ollama:m": 1, "anthropic:m": 0} {
+		s := wiretest.Serve(t, wiretest.Always(200, `{"capabilities":["completion"],"chat_template_caps":{"supports_tools":false}}`))
+		pointProvidersAt(t, s.URL)
+		m, err := new(Builder).openModel(t.Context(), Spec{}, name)
+		if err != nil || len(s.Paths) > 0 {
+			t.Fatalf("%s: opening gave %v, and asked for %q", name, err, s.Paths)
+		}
+		for range 2 {
+			if got := m.native(t.Context()); got != (asks == 0) || len(s.Paths) != asks {
+				t.Errorf("%s: got %v after asking for %q", name, got, s.Paths)
+			}
+		}
+	}
+}
+
+func TestInspectOllama(t *testing.T) {
+	s := wiretest.Serve(t, wiretest.Always(200, `{"models":[{"name":"m:latest"}],"capabilities":["completion"]}`))
+	pointProvidersAt(t, s.URL)
+	if f := (Spec{}).inspectModel(t.Context(), "ollama:m")[0]; f.Err != nil || !strings.Contains(fmt.Sprint(f.Notes), "no native tool calls") {
+		t.Errorf("a model that is there: %+v", f)
+	}
+	if f := (Spec{}).inspectModel(t.Context(), "ollama:m:7b")[0]; !strings.Contains(fmt.Sprint(f.Err), "ollama pull") {
+		t.Errorf("one that is not: %+v", f)
+	}
+}
+
+func TestPrices(t *testing.T) {
+	const listed, unknown = "openai:gpt-4.1", -1
+	given := &ramify.Price{Input: 77}
+	for _, tt := range []struct {
+		name, base, model, judge string
+		price                    *ramify.Price
+		want                     [2]float64
+	}{
+		{"the list holds at the vendor", "", listed, "anthropic:claude-haiku-4-5", nil, [2]float64{2, 1}},
+		{"however it is named", "https://API.openai.com/v1", listed, "local", nil, [2]float64{2, 0}},
+		{"and nowhere else", "https://api.openai.com.example/v1", listed, "ollama:m", nil, [2]float64{unknown, 0}},
+		{"an unlisted judge", "", listed, "openai:m", nil, [2]float64{2, unknown}},
+		{"--price wins, but a free model stays free", "", listed, "ollama:m", given, [2]float64{77, 0}},
+		{"it is for the model that needs it", "", listed, "openai:m", given, [2]float64{2, 77}},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			t.Setenv("OPENAI_BASE_URL", tt.base)
+			t.Setenv("ANTHROPIC_BASE_URL", "")
+			s := Spec{Model: tt.model, JudgeModel: tt.judge, Price: tt.price, Budget: ramify.Budget{Cost: 1}}
+			got := [2]float64{unknown, unknown}
+			for i, name := range s.models() {
+				if p := s.priceOf(name); p != nil {
+					got[i] = p.Input
+				}
+			}
+			wiretest.Equal(t, "prices", got, tt.want)
+			wiretest.Equal(t, "--max-cost is refused", s.checkPrices() != nil, min(got[0], got[1]) == unknown)
+		})
+	}
+	t.Run("in an evaluation too", func(t *testing.T) {
+		t.Setenv("OPENAI_BASE_URL", "")
+		arms := []Spec{{Model: listed, Price: given}, {Model: "openai:m", Price: given}}
+		wiretest.Equal(t, "models", SharePrice(arms), []string{"openai:m"})
+		wiretest.Equal(t, "prices", []float64{arms[0].priceOf(listed).Input, arms[1].priceOf("openai:m").Input}, []float64{2, 77})
+	})
+}

@@ -1,0 +1,196 @@
+// Package wire is what the adapters of model servers share: HTTP, the sorting
+// of errors, learning from refusals, and the form of tools and signed reasoning.
+package wire
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ramify/ramify/model"
+)
+
+// An Object is a JSON object.
+type Object = map[string]any
+
+// Config says whom a [Client] talks to.
+type Config struct {
+	API     string // whose it is, such as "OpenAI"
+	BaseURL string
+	Model   string
+	Header  map[string]string // those with an empty value are left out
+	Secrets []string          // what no error may hold
+	Notify  func(message string)
+}
+
+// A Client talks to one model on one server. It is safe for concurrent use.
+type Client struct {
+	Config
+	http    *http.Client
+	reached atomic.Bool // the server has answered before
+
+	mu    sync.Mutex
+	known Known
+}
+
+const (
+	maxBody = 32 << 20
+	// A long reply from a slow server takes minutes, with no byte until its end.
+	requestTimeout = 15 * time.Minute
+)
+
+// New returns a client. It does not contact the server.
+func New(cfg Config) *Client {
+	transport := &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: 1024,
+		IdleConnTimeout:     90 * time.Second,
+		TLSHandshakeTimeout: 10 * time.Second,
+	}
+	return &Client{Config: cfg, http: &http.Client{Transport: transport, Timeout: requestTimeout, CheckRedirect: stayOnHost}}
+}
+
+// stayOnHost keeps the key, whatever its header, from following a redirect elsewhere.
+func stayOnHost(req *http.Request, via []*http.Request) error {
+	if first := via[0].URL; req.URL.Host != first.Host || first.Scheme == "https" && req.URL.Scheme != "https" || len(via) > 5 {
+		return fmt.Errorf("it redirects to %s://%s", req.URL.Scheme, req.URL.Host)
+	}
+	return nil
+}
+
+// Bearer returns the Authorization header for a key, which is empty without one.
+func Bearer(key string) string {
+	if key == "" {
+		return ""
+	}
+	return "Bearer " + key
+}
+
+// Do posts body to a path below the base URL, or gets the path if body is nil,
+// and decodes the answer into out. A failure that may pass is a
+// *model.TransientError, and the server's own complaint is a [*Refusal].
+func (c *Client) Do(ctx context.Context, path string, body Object, out any) error {
+	req, err := c.request(ctx, path, body)
+	if err != nil {
+		return err
+	}
+	resp, err := c.http.Do(req)
+	if err != nil {
+		return c.networkError(ctx, err)
+	}
+	defer resp.Body.Close()
+	c.reached.Store(true)
+	data, err := io.ReadAll(io.LimitReader(resp.Body, maxBody))
+	if err != nil {
+		return c.networkError(ctx, err)
+	}
+
+	// Some servers keep a queued request alive with blank lines or comments.
+	for data = bytes.TrimSpace(data); bytes.HasPrefix(data, []byte(":")); data = bytes.TrimSpace(data) {
+		_, data, _ = bytes.Cut(data, []byte("\n"))
+	}
+	var inside struct{ Error any }
+	switch {
+	case resp.StatusCode != http.StatusOK, json.Unmarshal(data, &inside) == nil && inside.Error != nil:
+		return c.refusal(resp, data, body)
+	case json.Unmarshal(data, out) == nil:
+		return nil
+	case len(data) == 0 || data[0] == '{':
+		return &model.TransientError{Err: errors.New("the server's answer broke off or is malformed")}
+	}
+	return fmt.Errorf("%w: what answers at %s does not speak %s's API: %s", model.ErrUnreachable, c.address(), c.API, c.excerpt(string(data)))
+}
+
+func (c *Client) request(ctx context.Context, path string, body Object) (req *http.Request, err error) {
+	method, payload := http.MethodGet, []byte(nil)
+	if body != nil {
+		method = http.MethodPost
+		if payload, err = json.Marshal(body); err != nil {
+			return nil, err
+		}
+	}
+	base, err := url.Parse(c.BaseURL)
+	if err != nil {
+		return nil, fmt.Errorf("%w: its base URL is malformed", model.ErrUnreachable)
+	}
+	base.Path, base.RawPath = "/"+strings.TrimPrefix(base.Path, "/"), ""
+	if req, err = http.NewRequestWithContext(ctx, method, base.JoinPath(path).String(), bytes.NewReader(payload)); err != nil {
+		return nil, c.networkError(ctx, err)
+	}
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("User-Agent", "ramify")
+	for name, value := range c.Header {
+		if value != "" {
+			req.Header.Set(name, value)
+		}
+	}
+	return req, nil
+}
+
+// Models returns the names in a list of models of the form that OpenAI and Anthropic share.
+func (c *Client) Models(ctx context.Context, path string) ([]string, error) {
+	var list struct{ Data []struct{ ID string } }
+	if err := c.Do(ctx, path, nil, &list); err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, d := range list.Data {
+		names = append(names, d.ID)
+	}
+	return names, nil
+}
+
+// networkError takes a server that never answered to be absent, and one that
+// did, or that dropped the connection, to be restarting.
+func (c *Client) networkError(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if u, ok := errors.AsType[*url.Error](err); ok {
+		err = u.Err
+	}
+	op, _ := errors.AsType[*net.OpError](err)
+	dropped := op != nil && (op.Op == "read" || op.Op == "write") ||
+		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	err = fmt.Errorf("%w at %s: %w", model.ErrUnreachable, c.address(), err)
+	if !dropped && !c.reached.Load() {
+		return err
+	}
+	return &model.TransientError{Err: err}
+}
+
+// address returns the base URL without the parts that may hold a key.
+func (c *Client) address() string {
+	u, err := url.Parse(c.BaseURL)
+	if err != nil {
+		return "its base URL"
+	}
+	u.User, u.RawQuery = nil, ""
+	return u.String()
+}
+
+// excerpt makes one short line of a server's text, without the key.
+func (c *Client) excerpt(text string) string {
+	for _, secret := range c.Secrets {
+		if len(secret) >= 4 { // a shorter one is a placeholder, and would match inside words
+			text = strings.ReplaceAll(text, secret, "[key]")
+		}
+	}
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > 400 {
+		return string(runes[:400]) + "…"
+	}
+	return string(runes)
+}

@@ -1,0 +1,101 @@
+package wire
+
+import (
+	"errors"
+	"strings"
+	"unicode"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/model"
+)
+
+// finish makes a response as a server gave it into one that keeps the contract of a model.
+func (c *Client) finish(req *ramify.Request, resp *ramify.Response) (*ramify.Response, error) {
+	if len(resp.Replies) == 0 {
+		return nil, &model.TransientError{Err: errors.New("the server's answer holds no reply")}
+	}
+	written := 0
+	for i := range resp.Replies {
+		reply := &resp.Replies[i]
+		written += len(reply.Text) + len(reply.Reasoning)
+		for j, call := range reply.Calls {
+			written += len(call.Tool) + len(call.Arguments)
+			reply.Calls[j].Tool = ownName(call.Tool, req.Tools)
+		}
+		if len(req.Stop) > 0 && endedWhileReasoning(reply) {
+			c.Learn(Lesson{Name: NoStops})
+		}
+		stopAt(reply, req.Stop)
+	}
+
+	switch least := LeastTokens(req); {
+	case resp.InputTokens == 0 && resp.OutputTokens == 0:
+		// An estimate keeps a budget in tokens meaningful where none are reported.
+		resp.InputTokens, resp.OutputTokens = (Size(req)+3)/4, (written+3)/4
+	case resp.InputTokens > 0 && resp.InputTokens < least*3/4 && least-resp.InputTokens > 200:
+		resp.Warnings = append(resp.Warnings, "the server of "+c.Model+
+			" counted far fewer input tokens than were sent, so it has probably cut the prompt: give it a larger context")
+	}
+	return resp, nil
+}
+
+func inThinkTag(text string) bool {
+	return strings.LastIndex(text, "<think>") > strings.LastIndex(text, "</think>")
+}
+
+// endedWhileReasoning reports whether a stop sequence seems to have fired too soon.
+func endedWhileReasoning(r *ramify.Reply) bool {
+	return !r.Cut && len(r.Calls) == 0 && (inThinkTag(r.Text) || r.Reasoning != "" && strings.TrimSpace(r.Text) == "")
+}
+
+// stopAt applies stop sequences that the server did not, outside of reasoning.
+func stopAt(r *ramify.Reply, stops []string) {
+	if inThinkTag(r.Text) {
+		return
+	}
+	from := max(strings.LastIndex(r.Text, "</think>"), 0)
+	for _, stop := range stops {
+		if i := strings.Index(r.Text[from:], stop); i >= 0 && stop != "" {
+			r.Text, r.Cut = r.Text[:from+i], r.Cut && len(r.Calls) > 0
+		}
+	}
+}
+
+// Size returns the bytes of a request that the model reads.
+func Size(req *ramify.Request) int {
+	size := 0
+	for _, m := range req.Messages {
+		size += len(m.Content)
+		for _, call := range m.Calls {
+			size += len(call.Tool) + len(call.Arguments)
+		}
+	}
+	for _, tool := range req.Tools {
+		size += len(tool.Name) + len(tool.Description) + len(tool.Schema)
+	}
+	return size
+}
+
+// LeastTokens returns a low estimate of the tokens of a request's messages: one
+// a word, and in a long word one for six letters or two Chinese characters.
+// A character that repeats, as in a ruled line, counts once.
+func LeastTokens(req *ramify.Request) int {
+	tokens := 0
+	for _, m := range req.Messages {
+		for word := range strings.FieldsSeq(m.Content) {
+			letters, last := 0, rune(0)
+			for _, r := range word {
+				switch {
+				case r == last:
+				case r > unicode.MaxLatin1 && unicode.Is(unicode.Han, r):
+					letters += 3
+				default:
+					letters++
+				}
+				last = r
+			}
+			tokens += max(letters/6, 1)
+		}
+	}
+	return tokens
+}

@@ -1,0 +1,92 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ramify/ramify"
+)
+
+// A Dialect is what differs from one API to the next.
+type Dialect struct {
+	// Send makes one attempt, heeding what is known of the server.
+	Send func(ctx context.Context, req *ramify.Request, known Known) (*ramify.Response, error)
+	// Lesson says what a refusal teaches, if anything.
+	Lesson func(r *Refusal, known Known) Lesson
+}
+
+// NoStops names the lesson that stop sequences are not to be sent. A Dialect
+// then gets requests without them.
+const NoStops = "stop"
+
+const maxResamples = 3
+
+var (
+	// garbled is how llama.cpp and Ollama fail on what the model wrote.
+	garbled      = regexp.MustCompile(`^Failed to parse input at pos|error parsing tool call`)
+	badSignature = regexp.MustCompile(`(?i)(invalid|corrupted)\W+(thought.)?signature|signature is not valid|blocks .*cannot be modified|encrypted.content|required following item|required 'reasoning' item`)
+	aboutTools   = regexp.MustCompile(`(?i)\btools\b|tool[ _-]choice|tool use|(tool|function)[ -]call(ing|s)\b|schema for function|function_declarations`)
+	unsupported  = regexp.MustCompile(`(?i)not support|unsupported|requires --`)
+)
+
+// Generate sends a request until the server takes it or has nothing more to
+// teach, and mends what the server got wrong in its response.
+func (c *Client) Generate(ctx context.Context, req *ramify.Request, d Dialect) (*ramify.Response, error) {
+	sample := *req
+	for resamples := 0; ; {
+		known := c.Known()
+		if known.Has(NoStops) {
+			sample.Stop = nil
+		}
+		resp, err := d.Send(ctx, &sample, known)
+		if err == nil {
+			return c.finish(req, resp)
+		}
+		r, refused := errors.AsType[*Refusal](err)
+		if !refused {
+			return nil, err
+		}
+		switch lesson := d.Lesson(r, known); {
+		case r.Status == http.StatusInternalServerError && garbled.MatchString(r.Message):
+			// The same seed would bring the same bytes again.
+			if resamples++; resamples > maxResamples {
+				return nil, fmt.Errorf("the model keeps writing text that its server cannot read: %w", r)
+			}
+			sample.Seed = req.Seed ^ int64(resamples)<<24
+		case r.Invalid() && badSignature.MatchString(r.Message) && slices.ContainsFunc(sample.Messages, signed):
+			sample.Messages = unsigned(sample.Messages)
+		case c.learnRoom(r, known):
+		case lesson.Name != "" && !known.Has(lesson.Name):
+			c.Learn(lesson)
+		case len(req.Tools) > 0 && r.refusesTools():
+			return nil, fmt.Errorf("%w: %w", ramify.ErrNoTools, r)
+		default:
+			return nil, err
+		}
+	}
+}
+
+func (r *Refusal) refusesTools() bool {
+	switch {
+	case r.Invalid(), r.Status == http.StatusNotFound, r.Status == http.StatusNotImplemented:
+		return strings.HasPrefix(r.Param, "tools") || aboutTools.MatchString(r.Message)
+	case r.Status == http.StatusInternalServerError:
+		return aboutTools.MatchString(r.Message) && unsupported.MatchString(r.Message)
+	}
+	return false
+}
+
+func signed(m ramify.Message) bool { return m.Opaque != "" }
+
+func unsigned(messages []ramify.Message) []ramify.Message {
+	messages = slices.Clone(messages)
+	for i := range messages {
+		messages[i].Opaque = ""
+	}
+	return messages
+}

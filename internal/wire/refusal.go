@@ -1,0 +1,138 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/model"
+)
+
+// A Refusal is a server's complaint about a request.
+type Refusal struct {
+	Status  int
+	Message string // without the key
+	Param   string // the field at fault, if the server names it
+	Sent    Object // the body of the request
+}
+
+func (r *Refusal) Error() string { return fmt.Sprintf("HTTP %d: %s", r.Status, r.Message) }
+
+// Invalid reports whether the complaint is about what the request holds.
+func (r *Refusal) Invalid() bool {
+	return r.Status == http.StatusBadRequest || r.Status == http.StatusUnprocessableEntity
+}
+
+// A Field is one that a request can do without, with how a complaint names it.
+type Field struct {
+	Name  string
+	Named *regexp.Regexp
+}
+
+// Optional returns a field that is named by what matches pattern, in any case.
+func Optional(name, pattern string) Field { return Field{name, regexp.MustCompile("(?is)" + pattern)} }
+
+// Blames returns the name of the field, of those that were sent, which the
+// server objects to. It is empty if there is none.
+func (r *Refusal) Blames(fields []Field) string {
+	if !r.Invalid() {
+		return ""
+	}
+	blamed := ""
+	for _, f := range fields {
+		switch _, sent := r.Sent[f.Name]; {
+		case sent && r.Param == f.Name:
+			return f.Name
+		case sent && blamed == "" && f.Named.MatchString(r.Message):
+			blamed = f.Name
+		}
+	}
+	return blamed
+}
+
+const statusOverloaded = 529 // Anthropic's
+
+var (
+	contextFull = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|exceeds? (the )?(available )?context (window|length|limit|size)|` +
+		`maximum context length|prompt is too long|longer than the context length|input token count`)
+	badKey  = regexp.MustCompile(`(?i)API[_ ]key[_ ](not valid|invalid)|valid API key|invalid_api_key|authentication_error`)
+	lasting = regexp.MustCompile(`(?i)insufficient_quota|billing_hard_limit|billing_error|spend_limit_reached|PerDay|requires more system memory`)
+)
+
+// refusal sorts a server's complaint into passing and lasting ones.
+func (c *Client) refusal(resp *http.Response, data []byte, sent Object) error {
+	r := parseRefusal(data)
+	if resp.StatusCode != http.StatusOK {
+		r.Status = resp.StatusCode
+	}
+	r.Status, r.Sent = cmp.Or(r.Status, http.StatusBadGateway), sent
+	r.Message = c.excerpt(cmp.Or(r.Message, http.StatusText(r.Status)))
+
+	after := retryAfter(resp.Header)
+	crowded := slices.Contains([]int{http.StatusTooManyRequests, http.StatusServiceUnavailable, statusOverloaded}, r.Status)
+	passing := crowded || r.Status >= 500 && r.Status != http.StatusNotImplemented ||
+		r.Status == http.StatusRequestTimeout || r.Status == http.StatusConflict ||
+		r.Status == http.StatusPaymentRequired && after > 0
+	if advice, err := strconv.ParseBool(resp.Header.Get("X-Should-Retry")); err == nil {
+		passing = advice
+	}
+	switch {
+	case r.Status == http.StatusUnauthorized || badKey.Match(data):
+		return fmt.Errorf("%w: %s", model.ErrUnauthorized, r.Error())
+	case r.Status == http.StatusNotFound:
+		return fmt.Errorf("%w: %q at %s: %w", model.ErrNotFound, c.Model, c.address(), r)
+	case r.Status != http.StatusTooManyRequests && contextFull.Match(data):
+		return fmt.Errorf("%w: %s", ramify.ErrContextFull, r.Message)
+	case passing && !lasting.Match(data):
+		return &model.TransientError{Err: r, After: after, Crowded: crowded}
+	}
+	return r
+}
+
+// parseRefusal reads the forms in which servers word an error: an object or a
+// string under "error", a bare object, a list of those, or plain text.
+func parseRefusal(data []byte) *Refusal {
+	var v any
+	if json.Unmarshal(data, &v) != nil {
+		return &Refusal{Message: string(data)}
+	}
+	if list, ok := v.([]any); ok && len(list) > 0 {
+		v = list[0]
+	}
+	object, _ := v.(Object)
+	switch inner := object["error"].(type) {
+	case string:
+		return &Refusal{Message: inner}
+	case Object:
+		object = inner
+	}
+	message, _ := object["message"].(string)
+	param, _ := object["param"].(string)
+	code, _ := object["code"].(float64)
+	// OpenRouter says only "Provider returned error", and encloses the upstream's words.
+	metadata, _ := object["metadata"].(Object)
+	if raw, ok := metadata["raw"].(string); ok {
+		upstream := parseRefusal([]byte(raw))
+		message, param = message+": "+upstream.Message, cmp.Or(param, upstream.Param)
+	}
+	return &Refusal{Status: int(code), Message: cmp.Or(message, string(data)), Param: param}
+}
+
+func retryAfter(header http.Header) time.Duration {
+	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil {
+		return time.Duration(ms * float64(time.Millisecond))
+	}
+	if s, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil {
+		return time.Duration(s * float64(time.Second))
+	}
+	if at, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return max(time.Until(at), 0)
+	}
+	return 0
+}

@@ -1,0 +1,148 @@
+// Package anthropic is a model behind Anthropic's Messages API.
+//
+// It marks prompts for the server's cache. What a model refuses, such as a
+// temperature, is learned from the server's errors and then left out. The model
+// does not retry anything else; wrap it in model.Retry.
+package anthropic
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/wire"
+)
+
+// DefaultBaseURL is Anthropic's own.
+const DefaultBaseURL = "https://api.anthropic.com"
+
+// Options configure a [Model]. Nothing is read from the environment.
+type Options struct {
+	BaseURL   string // with or without /v1; empty means DefaultBaseURL
+	APIKey    string // sent as x-api-key
+	AuthToken string // sent as a bearer token
+	Model     string
+
+	// Reasoning is the effort, such as "low", or "none"; empty leaves it to
+	// the model. A model without adaptive thinking gets an allowance instead,
+	// of 1,024 to 16,384 tokens, on top of a request's MaxTokens.
+	Reasoning string
+
+	Notify func(message string) // if set, is told of each field that the server refuses
+}
+
+// A Model is a [ramify.Model]. It gives one reply to a request.
+type Model struct {
+	opts   Options
+	client *wire.Client
+}
+
+// New returns a model. It does not contact the server.
+func New(opts Options) *Model {
+	base := strings.TrimSuffix(strings.TrimRight(cmp.Or(opts.BaseURL, DefaultBaseURL), "/"), "/v1")
+	key, token := strings.TrimSpace(opts.APIKey), strings.TrimSpace(opts.AuthToken)
+	return &Model{opts, wire.New(wire.Config{
+		API: "Anthropic", BaseURL: base, Model: opts.Model, Notify: opts.Notify, Secrets: []string{key, token},
+		Header: map[string]string{"Anthropic-Version": "2023-06-01", "X-Api-Key": key, "Authorization": wire.Bearer(token)},
+	})}
+}
+
+// Generate implements [ramify.Model]. A failure that may pass is a
+// *model.TransientError. No error holds the key.
+func (m *Model) Generate(ctx context.Context, req *ramify.Request) (*ramify.Response, error) {
+	return m.client.Generate(ctx, req, wire.Dialect{Send: m.send, Lesson: lesson})
+}
+
+// Models returns the names of the models on the first page of the server's list.
+func (m *Model) Models(ctx context.Context) ([]string, error) {
+	return m.client.Models(ctx, "v1/models")
+}
+
+func (m *Model) send(ctx context.Context, req *ramify.Request, known wire.Known) (*ramify.Response, error) {
+	system, messages := m.turns(req.Messages)
+	if !known.Has(noCache) {
+		markForCache(system, messages)
+	}
+	room := cmp.Or(max(req.MaxTokens, 0), 1024)
+	body := wire.Object{"model": m.opts.Model, "messages": messages, "max_tokens": known.Room(room)}
+	if system != nil {
+		body["system"] = system
+	}
+	if thinks := m.think(body, room, known); !thinks && req.Temperature != nil {
+		body["temperature"] = min(*req.Temperature, 1)
+	}
+	// A stop sequence of white space alone is refused, and is applied to the reply instead.
+	if stops := slices.DeleteFunc(slices.Clone(req.Stop), blank); len(stops) > 0 {
+		body["stop_sequences"] = stops
+	}
+	var tools []wire.Object
+	for _, tool := range req.Tools {
+		tools = append(tools, wire.Function(tool, "input_schema"))
+	}
+	if tools != nil {
+		body["tools"] = tools
+	}
+	var a answer
+	if err := m.client.Do(ctx, "v1/messages", known.Trim(body), &a); err != nil {
+		return nil, err
+	}
+	return m.read(&a), nil
+}
+
+func blank(text string) bool { return strings.TrimSpace(text) == "" }
+
+// allowances are the tokens of thinking that stand for each effort. None may be below 1024.
+var allowances = map[string]int{"minimal": 1024, "low": 1024, "medium": 4096, "high": 8192, "xhigh": 16384, "max": 16384}
+
+// think asks for the effort in the form that the model takes, and reports whether it is to think.
+func (m *Model) think(body wire.Object, room int, known wire.Known) bool {
+	switch effort := m.opts.Reasoning; {
+	case effort == "" || known.Has("thinking"):
+		return false
+	case effort == "none":
+		body["thinking"] = wire.Object{"type": "disabled"}
+		return false
+	case known.Has(noAdaptive):
+		allowance := cmp.Or(allowances[effort], allowances["medium"])
+		room = known.Room(room + allowance)
+		body["thinking"], body["max_tokens"] = wire.Object{"type": "enabled", "budget_tokens": min(allowance, room-1)}, room
+	default:
+		body["thinking"] = wire.Object{"type": "adaptive"}
+		body["output_config"] = wire.Object{"effort": strings.Replace(effort, "minimal", "low", 1)}
+	}
+	return true
+}
+
+// What a server may turn out to be like, besides refusing a field.
+const (
+	noAdaptive = "the model has no adaptive thinking"
+	noCache    = "cache_control"
+)
+
+var (
+	optional = []wire.Field{
+		wire.Optional("temperature", `\btemperature\b`),
+		wire.Optional("stop_sequences", `\bstop.sequences?\b`),
+		wire.Optional("output_config", `output_config|\beffort\b`),
+		wire.Optional("thinking", `\bthinking\b`),
+	}
+	aboutHistory = regexp.MustCompile(`^messages\.\d`)
+)
+
+func lesson(r *wire.Refusal, _ wire.Known) wire.Lesson {
+	thinking, _ := r.Sent["thinking"].(wire.Object)
+	switch field := r.Blames(optional); {
+	case r.Invalid() && strings.Contains(r.Message, noCache):
+		return wire.Without(noCache)
+	case field == "thinking" && thinking["type"] == "adaptive":
+		if aboutHistory.MatchString(r.Message) {
+			return wire.Lesson{}
+		}
+		return wire.Lesson{Name: noAdaptive}
+	default:
+		return wire.Without(field)
+	}
+}

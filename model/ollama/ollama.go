@@ -1,0 +1,124 @@
+// Package ollama is a model behind Ollama's own API.
+//
+// Left to itself, Ollama cuts a prompt that outgrows its window and says nothing.
+// This model forbids that. It widens the window as prompts grow, up to what the
+// model was trained for, and then fails with [ramify.ErrContextFull]. It does
+// not retry passing failures; wrap it in model.Retry.
+package ollama
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/wire"
+)
+
+// Options configure a [Model]. Nothing is read from the environment.
+type Options struct {
+	Host      string // in any form that OLLAMA_HOST may have; empty means 127.0.0.1:11434
+	Model     string
+	Reasoning string // the effort, such as "low", or "none"; empty leaves it to the model
+
+	Notify func(message string) // if set, is told of each field that the server refuses
+}
+
+// A Model is a [ramify.Model]. It gives one reply to a request.
+type Model struct {
+	opts   Options
+	client *wire.Client
+
+	mu     sync.Mutex
+	card   *card
+	window int // it never shrinks, since each change reloads the model
+}
+
+// New returns a model. It does not contact the server, and fails only on a malformed host.
+func New(opts Options) (*Model, error) {
+	base, err := baseURL(opts.Host)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{opts: opts, client: wire.New(wire.Config{API: "Ollama", BaseURL: base, Model: opts.Model, Notify: opts.Notify})}, nil
+}
+
+// Generate implements [ramify.Model]. A failure that may pass is a *model.TransientError.
+func (m *Model) Generate(ctx context.Context, req *ramify.Request) (*ramify.Response, error) {
+	return m.client.Generate(ctx, req, wire.Dialect{Send: m.send, Lesson: lesson})
+}
+
+// Models returns the names of the models that the server holds. One that is
+// tagged "latest" is named without its tag.
+func (m *Model) Models(ctx context.Context) ([]string, error) {
+	var list struct{ Models []struct{ Name string } }
+	if err := m.client.Do(ctx, "api/tags", nil, &list); err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, entry := range list.Models {
+		names = append(names, strings.TrimSuffix(entry.Name, ":latest"))
+	}
+	return names, nil
+}
+
+// Native reports whether the model has native tool calls. It is true unless the server says otherwise.
+func (m *Model) Native(ctx context.Context) bool {
+	c, err := m.describe(ctx)
+	return err != nil || c.capabilities == nil || slices.Contains(c.capabilities, "tools")
+}
+
+// send widens the window until the prompt fits.
+func (m *Model) send(ctx context.Context, req *ramify.Request, known wire.Known) (*ramify.Response, error) {
+	c, err := m.describe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tooLong := fmt.Errorf("%w: %s takes at most %d tokens", ramify.ErrContextFull, m.opts.Model, c.most)
+	if wire.LeastTokens(req) > c.most { // not worth loading the model with its widest window
+		return nil, tooLong
+	}
+	room := cmp.Or(max(req.MaxTokens, 0), 1024)
+	for need := wire.Size(req)/3 + room; ; {
+		window := m.widen(c, need)
+		var a answer
+		err := m.client.Do(ctx, "api/chat", known.Trim(m.body(req, c, window, room, known)), &a)
+		switch {
+		case err == nil && a.Input < window: // an old server ignores "truncate", and fills the window to the brim
+			m.widen(c, a.Input+room)
+			return m.read(&a), nil
+		case err != nil && !errors.Is(err, ramify.ErrContextFull):
+			return nil, err
+		case window == c.most:
+			return nil, tooLong
+		}
+		need = window + room
+	}
+}
+
+// widen doubles the window until it holds need tokens or is the widest, and returns it.
+func (m *Model) widen(c *card, need int) int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for m.window = cmp.Or(m.window, c.first); m.window < min(need, c.most); {
+		m.window *= 2
+	}
+	return min(m.window, c.most)
+}
+
+// noLevels is the lesson that thinking can be turned on, but not given a level.
+const noLevels = "the model takes no level of thinking"
+
+var optional = []wire.Field{wire.Optional("think", `\bthink(ing)?\b`)}
+
+func lesson(r *wire.Refusal, _ wire.Known) wire.Lesson {
+	field := r.Blames(optional)
+	if _, level := r.Sent[field].(string); level {
+		return wire.Lesson{Name: noLevels}
+	}
+	return wire.Without(field)
+}

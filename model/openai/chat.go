@@ -1,0 +1,108 @@
+package openai
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/wire"
+)
+
+const (
+	chatAPI  = "openai/chat"
+	maxStops = 4 // the rest are applied to the reply
+)
+
+// chat asks through chat completions.
+func (m *Model) chat(ctx context.Context, req *ramify.Request, known wire.Known) (*ramify.Response, error) {
+	var c completion
+	if err := m.client.Do(ctx, "chat/completions", m.chatBody(req, known), &c); err != nil {
+		return nil, err
+	}
+	resp := m.readCompletion(&c, len(req.Tools) > 0)
+	if c.Timings == nil {
+		return resp, nil
+	}
+
+	resp.OutputTokens *= len(resp.Replies) // llama.cpp counts one reply only
+	reasons, calls := false, false
+	for _, reply := range resp.Replies {
+		reasons, calls = reasons || reply.Reasoning != "", calls || len(reply.Calls) > 0
+	}
+	if !reasons { // a grammar would keep a model from reasoning
+		m.client.Learn(wire.Lesson{Name: takesGrammar})
+	}
+	if len(req.Tools) > 0 && !calls && !m.Native(ctx) {
+		return nil, fmt.Errorf("%w: its chat template ignores them", ramify.ErrNoTools)
+	}
+	return resp, nil
+}
+
+// chatBody leaves out the fields that are unset or were refused.
+func (m *Model) chatBody(req *ramify.Request, known wire.Known) wire.Object {
+	var messages []wire.Object
+	for _, msg := range req.Messages {
+		messages = append(messages, m.chatMessage(msg, known))
+	}
+	body := wire.Object{"model": m.opts.Model, "messages": messages, "seed": req.Seed}
+	maps.Copy(body, m.opts.Extra)
+	if m.opts.Reasoning != "" {
+		body["reasoning_effort"] = m.opts.Reasoning
+	}
+	if n := min(req.N, cmp.Or(m.opts.MaxN, req.N)); n > 1 {
+		body["n"] = n
+	}
+	if req.MaxTokens > 0 {
+		body["max_tokens"] = known.Room(req.MaxTokens)
+		if known.Has("max_tokens") {
+			body["max_completion_tokens"] = body["max_tokens"]
+		}
+	}
+	if req.Temperature != nil {
+		body["temperature"] = *req.Temperature
+	}
+	if len(req.Stop) > 0 {
+		body["stop"] = req.Stop[:min(len(req.Stop), maxStops)]
+	}
+	switch {
+	case len(req.Tools) > 0:
+		body["tools"] = wire.Functions(req.Tools)
+		if known.Has(noChatTools) {
+			body["reasoning_effort"] = "none"
+		}
+	case req.Grammar != "" && (m.opts.Grammar || known.Has(takesGrammar)):
+		body["grammar"] = req.Grammar
+	}
+	return known.Trim(body)
+}
+
+func (m *Model) chatMessage(msg ramify.Message, known wire.Known) wire.Object {
+	out := wire.Object{"role": msg.Role, "content": msg.Content}
+	if msg.Role == "tool" {
+		out["tool_call_id"] = msg.CallID
+	}
+	var calls []wire.Object
+	for _, call := range msg.Calls {
+		function := wire.Object{"name": wire.Name(call.Tool), "arguments": call.Arguments}
+		calls = append(calls, wire.Object{"id": call.ID, "type": "function", "function": function})
+	}
+
+	// A turn that another model or a person wrote has nothing signed. These
+	// stand in where the server insists, and give way to the real thing.
+	if len(calls) > 0 && known.Has(wantsSignature) {
+		calls[0]["extra_content"] = wire.Object{"google": wire.Object{"thought_signature": "skip_thought_signature_validator"}}
+	}
+	if msg.Role == "assistant" && known.Has(wantsReasoning) {
+		out["reasoning_content"] = " "
+	}
+	if parts := m.client.Open(chatAPI, msg.Opaque); len(parts) > 0 && !known.Has(noEcho) {
+		parts[0].Fields.Over(out)
+		calls = wire.Weave(parts[1:], nil, calls)
+	}
+	if len(calls) > 0 {
+		out["tool_calls"] = calls
+	}
+	return out
+}

@@ -1,0 +1,67 @@
+package openai
+
+import (
+	"net/http"
+	"regexp"
+
+	"github.com/ramify/ramify/internal/wire"
+)
+
+// What a server may turn out to be like, besides refusing a field.
+const (
+	noChat         = "the model is not served through chat completions"
+	noChatTools    = "chat completions take no tools while the model reasons"
+	noResponses    = "the server lacks the Responses API"
+	noEcho         = "the server refuses the fields of its own replies"
+	wantsSignature = "each turn of calls needs a thought signature"
+	wantsReasoning = "each turn needs its reasoning_content"
+	takesGrammar   = "the server takes a grammar"
+	dropsTools     = "the chat template ignores tools"
+	askedForCaps   = "the server was asked about its chat template"
+)
+
+var optional = []wire.Field{
+	wire.Optional("max_tokens", `max_completion_tokens|max_tokens.*(not supported|unsupported|not permitted)|(unsupported|unknown|unrecognized).*max_tokens`),
+	wire.Optional("temperature", `\btemperature\b`),
+	wire.Optional("stop", `\bstop(_sequences)?\b`),
+	wire.Optional("seed", `\bseed\b`),
+	wire.Optional("grammar", `\bgrammar\b`),
+	wire.Optional("reasoning_effort", `\breasoning[_.]effort\b`),
+	wire.Optional("reasoning", `\breasoning[_.]effort\b`),
+	wire.Optional("include", `encrypted content is not supported|['"]include['"]`),
+	wire.Optional("n", `(^|[^\\\w])n(_cmpl)?\b|candidate_?count|multiple candidates`),
+}
+
+var (
+	toolsNeedResponses = regexp.MustCompile(`(?i)\btools\b.*(reasoning_effort|/responses|responses API)`)
+	needsResponses     = regexp.MustCompile(`(?i)/responses|responses (API|endpoint)|not a chat model`)
+	missingSignature   = regexp.MustCompile(`(?i)missing.*thought.signature`)
+	missingReasoning   = regexp.MustCompile(`(?i)reasoning_content.*(must be passed|is missing|required)|missing.*reasoning_content`)
+	refusedEcho        = regexp.MustCompile(`(?i)reasoning_content|reasoning_details|extra_content|messages.*\breasoning\b|messages.*(extra inputs|unsupported|additional properties)`)
+)
+
+func lesson(r *wire.Refusal, known wire.Known) wire.Lesson {
+	chat, absent := r.Sent["messages"] != nil, r.Status == http.StatusNotFound
+	switch {
+	case !chat && (absent || r.Status == http.StatusMethodNotAllowed || r.Status == http.StatusNotImplemented) && !known.Has(noChat):
+		return wire.Lesson{Name: noResponses, Notice: "takes tools on this server only without reasoning, so that is turned off for them"}
+	case !r.Invalid() && !absent:
+		return wire.Lesson{}
+	case chat && r.Sent["tools"] != nil && toolsNeedResponses.MatchString(r.Message):
+		return wire.Lesson{Name: noChatTools}
+	case chat && needsResponses.MatchString(r.Message):
+		return wire.Lesson{Name: noChat}
+	case missingSignature.MatchString(r.Message):
+		return wire.Lesson{Name: wantsSignature}
+	case missingReasoning.MatchString(r.Message):
+		return wire.Lesson{Name: wantsReasoning}
+	}
+	switch field := r.Blames(optional); {
+	case field == "" && refusedEcho.MatchString(r.Message):
+		return wire.Lesson{Name: noEcho}
+	case field == "max_tokens", field == "n", field == "include": // the first is only renamed, and the others are not missed
+		return wire.Lesson{Name: field}
+	default:
+		return wire.Without(field)
+	}
+}
