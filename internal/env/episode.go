@@ -1,0 +1,103 @@
+package env
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"reflect"
+
+	"github.com/ramify/ramify"
+)
+
+// A start is the data of a reset.
+type start struct {
+	Problem string `json:"problem"`
+	Seed    int64  `json:"seed"`
+}
+
+// An episode remembers its moves, so that it can go on in another session.
+type episode struct {
+	env   *environment
+	form  form
+	start start
+	first ramify.Observation
+	moves []move
+
+	// Guarded by env.mu.
+	session *Session
+	busy    bool
+}
+
+type move struct {
+	action json.RawMessage
+	result ramify.Observation
+}
+
+var errUnrepeatable = errors.New("an episode had to be played again in a new session, and went differently; " +
+	"make the environment depend only on the seed and the actions, or raise the server's max_concurrent_envs")
+
+// Step implements [ramify.Episode].
+func (ep *episode) Step(ctx context.Context, action string) (ramify.Observation, error) {
+	defer ep.env.rest(ep)
+	s, err := ep.env.claim(ep)
+	if err == nil && s == nil {
+		s, err = ep.restore(ctx)
+	}
+	var result ramify.Observation
+	if err == nil {
+		result, err = ep.step(ctx, s, action)
+	}
+	if err != nil {
+		return ramify.Observation{}, ep.env.named(err)
+	}
+	return ep.form.offer(result), nil
+}
+
+func (ep *episode) step(ctx context.Context, s *Session, action string) (ramify.Observation, error) {
+	data, verbatim := ep.form.encode(action)
+	result, err := s.Call(ctx, "step", data)
+	if refusal, ok := errors.AsType[*Refusal](err); ok && !verbatim && ep.form.learn(refusal) {
+		return ep.step(ctx, s, action)
+	} else if ok && refusal.blamesAction() {
+		if refusal.Code == codeSession {
+			ep.env.leave(s)
+		}
+		return ramify.Observation{Text: "The action was refused: " + refusal.reason(), Actions: ep.last().Actions}, nil
+	}
+	if err == nil {
+		ep.moves = append(ep.moves, move{data, result})
+	}
+	return result, err
+}
+
+func (ep *episode) last() ramify.Observation {
+	if len(ep.moves) == 0 {
+		return ep.first
+	}
+	return ep.moves[len(ep.moves)-1].result
+}
+
+// restore plays the episode so far in a new session.
+func (ep *episode) restore(ctx context.Context) (*Session, error) {
+	s, got, err := ep.env.seat(ctx, ep)
+	same := reflect.DeepEqual(got, ep.first)
+	for _, m := range ep.moves {
+		if err != nil || !same {
+			break
+		}
+		got, err = s.Call(ctx, "step", m.action)
+		same = reflect.DeepEqual(got, m.result)
+	}
+	if err == nil && !same {
+		err = errUnrepeatable
+	}
+	return s, err
+}
+
+// Close implements [ramify.Episode].
+func (ep *episode) Close() error {
+	if s, _ := ep.env.claim(ep); s != nil {
+		ep.env.leave(s)
+	}
+	return nil
+}
