@@ -35,6 +35,8 @@ var HotpotQA = &task.Task{
 	Prompt:   questions.prompt,
 	Agent:    questions.agent,
 	Tree:     questions.tree,
+
+	Normalize: normalize,
 	Grade: func(run *ramify.Tree, expected string) task.Grade {
 		g := task.GradeBy(run, func(answer string) bool { return normalize(answer) == normalize(expected) })
 		g.Metrics = map[string]float64{"f1": f1(run.Answer, expected)}

@@ -44,7 +44,7 @@ func (k kind) shown(s task.Settings) []example {
 func (k kind) agent(_ string, s task.Settings) react.Agent {
 	agent := react.Agent{Goal: k.goal, MaxSteps: maxSteps}
 	for _, e := range k.shown(s) {
-		agent.Examples = append(agent.Examples, e.transcript)
+		agent.Examples = append(agent.Examples, k.noun+": "+e.transcript)
 	}
 	return agent
 }

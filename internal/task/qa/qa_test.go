@@ -75,6 +75,9 @@ func TestLabel(t *testing.T) {
 			}
 		}
 	}
+	if vote := FEVER.Normalize; vote("False.") != vote(refutes) || vote("Paris") == vote("Rome") {
+		t.Error("the spellings of a label must be one vote, and other answers stay apart")
+	}
 	if FEVER.Gold("refutes") != nil || FEVER.Gold("") == nil || FEVER.Gold("2") == nil {
 		t.Error("Gold must accept labels and nothing else")
 	}
