@@ -12,6 +12,7 @@ import (
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/task"
+	"github.com/ramify/ramify/model/modeltest"
 )
 
 const smallShop = "catalog/testdata/shop"
@@ -200,5 +201,21 @@ func TestGrade(t *testing.T) {
 	for want, metrics := range map[string]map[string]float64{"true map[reward:1]": {"reward": 1}, "false map[reward:0.75]": {"reward": 0.75}, "false map[reward:0]": nil} {
 		g := Task.Grade(&ramify.Tree{Run: ramify.Run{Metrics: metrics}}, "")
 		holds(t, fmt.Sprint(g.Correct, g.Metrics), want)
+	}
+}
+
+func TestAnAgentShops(t *testing.T) {
+	for _, brief := range []bool{false, true} {
+		agent := Task.Agent("", task.Settings{Brief: brief})
+		agent.Env = mustOpen(t, task.Setup{Env: smallShop})
+		m := modeltest.Script("Action: search[sofa]", "Thought: S1 fits.\nAction: click[S1]", "Action: click[Buy Now]")
+		r, err := (&ramify.Runner{Model: m}).Run(t.Context(), agent, ramify.Job{Problem: "Find me soft sofas"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if g := Task.Grade(&ramify.Tree{Run: r.Run}, ""); !g.Correct {
+			t.Errorf("the run %+v is graded %+v", r.Run, g)
+		}
+		holds(t, m.Requests()[0].Messages, "Action: click[B0EXAMPLE")
 	}
 }
