@@ -1,60 +1,115 @@
 // Package docs gives an agent the ReAct paper's two tools, search and lookup,
-// over a folder of documents.
+// over a folder of documents in any script.
 //
-// It reads Markdown, plain text and HTML, one page to a file, and JSON Lines
-// with one {"title", "text"} page to a line. A file's title is that of its front
-// matter, its <title> or its opening heading, or else the file's name. Pages are
-// indexed in memory, in any script, each time a [Library] is opened.
+// It reads Markdown, plain text, HTML and PDF, one page to a file, and JSON
+// Lines with one {"title", "text"} page to a line. A file's title is that of its
+// front matter, its <title> or its opening heading, or else the file's name.
+//
+// The index is kept on disk and follows the files as they are added, changed
+// and removed. Any number of processes may share it.
 package docs
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/download"
+	"github.com/ramify/ramify/internal/page"
 )
+
+// Options say how to open a Library.
+type Options struct {
+	// IndexDir is the folder for indexes. "" means "docs" in RAMIFY_CACHE_DIR,
+	// or else in ramify's part of the user's cache folder. If it cannot be
+	// written, a temporary index serves until Close.
+	IndexDir string
+
+	// Notify, if set, is told when the index cannot be kept, and of each file
+	// that is left out only after Open. It must not use the Library.
+	Notify func(message string)
+}
 
 // A Library is a set of pages that can be searched. It and its tools are safe
 // for concurrent use.
 type Library struct {
-	catalog *catalog
+	roots  []root
+	notify func(string)
+
+	life       context.Context // ends at Close
+	end        context.CancelFunc
+	background sync.WaitGroup
+
+	updating  sync.Mutex // held through an update; guards the next two
+	folder    string
+	temporary bool
+
+	mu      sync.Mutex // guards the rest
 	index   *index
-	skipped []error
+	survey  survey
+	due     time.Time     // of the next look at the files
+	pending chan struct{} // closed when the update in the background ends
 }
 
-// Open reads and indexes the files and folders at paths.
+// Open is [Options.Open] with the default options.
+func Open(ctx context.Context, paths ...string) (*Library, error) {
+	return Options{}.Open(ctx, paths...)
+}
+
+// Open indexes the files and folders at paths, reading only what has changed
+// since the same paths were last opened.
 //
 // Folders are read at any depth, without their hidden files and folders. A file
 // in a folder that cannot be read is left out and reported by [Library.Skipped].
 // Open fails if a file that paths names cannot be read, if any line of JSON
 // Lines is broken, or if no page is found. The error for a missing path wraps
 // [io/fs.ErrNotExist].
-func Open(ctx context.Context, paths ...string) (*Library, error) {
+func (o Options) Open(ctx context.Context, paths ...string) (*Library, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("open documents: name at least one file or folder")
 	}
-	var l loader
+	l := &Library{notify: o.Notify, folder: o.IndexDir}
+	if l.notify == nil {
+		l.notify = func(string) {}
+	}
 	for _, path := range paths {
-		if err := l.load(ctx, path); err != nil {
-			return nil, fmt.Errorf("open documents: %w", err)
+		absolute, err := filepath.Abs(path)
+		if err == nil {
+			_, err = os.Stat(path)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("open documents: %w", inFile(path, err))
+		}
+		l.roots = append(l.roots, root{filepath.Clean(path), absolute})
+	}
+	if cache, err := download.CacheDir(); err == nil && l.folder == "" {
+		l.folder = filepath.Join(cache, "docs")
+	}
+	l.life, l.end = context.WithCancel(context.WithoutCancel(ctx))
+	s, err := l.update(ctx, nil)
+	switch {
+	case err != nil:
+	case s.fatal != nil:
+		err = s.fatal
+	case s.pages > 0:
+		prune(l.folder)
+		return l, nil
+	default:
+		err = fmt.Errorf("no readable page in %s; add %s files", strings.Join(paths, ", "), supported)
+		if len(s.skipped) > 0 {
+			err = fmt.Errorf("%w (%d skipped, such as %w)", err, len(s.skipped), s.skipped[0])
 		}
 	}
-	if len(l.pages) == 0 {
-		err := fmt.Errorf("open documents: no readable page in %s; add %s files", strings.Join(paths, ", "), supported)
-		if len(l.skipped) > 0 {
-			err = fmt.Errorf("%w (%d skipped, such as %w)", err, len(l.skipped), l.skipped[0])
-		}
-		return nil, err
-	}
-	catalog := newCatalog(l.pages)
-	index, err := newIndex(ctx, catalog.pages)
-	if err != nil {
-		return nil, fmt.Errorf("index documents: %w", err)
-	}
-	return &Library{catalog: catalog, index: index, skipped: l.skipped}, nil
+	l.Close()
+	return nil, fmt.Errorf("open documents: %w", err)
 }
 
 // Tools returns the read-only tools "search" and "lookup".
@@ -62,21 +117,68 @@ func Open(ctx context.Context, paths ...string) (*Library, error) {
 // search opens the page with the given title, whatever its case, accents and
 // spacing, and shows its first five sentences. If no page has that title it says
 // so, opens the page that best matches the words, shows the passage that
-// matched, and names other pages that match.
+// matched, and names other pages that match. Every few seconds, a search first
+// looks for files that have changed.
 //
 // lookup shows the next sentence of the open page that holds a keyword. The open
 // page and the position in it travel in the call's Memory, and stay valid for
 // any Library that holds the same page.
 func (l *Library) Tools() []ramify.Tool {
-	return []ramify.Tool{searchTool{l.catalog, l.index}, lookupTool{l.catalog}}
+	return page.Shelf{
+		Name:        "docs",
+		Description: "Opens the page with that title and shows its start, or else the page that best matches those keywords.",
+		Search: func(ctx context.Context, query string) (found page.Found, err error) {
+			l.refreshIfDue(ctx)
+			err = l.read(ctx, func(tx *sql.Tx) error {
+				found, err = search(tx, query)
+				return err
+			})
+			return found, err
+		},
+		Reopen: func(ctx context.Context, id, _ string) (*page.Opened, error) {
+			var r record
+			err := l.read(ctx, func(tx *sql.Tx) (err error) {
+				if r, err = recordWhere(tx, "pages.digest = ?", id); errors.Is(err, sql.ErrNoRows) {
+					return nil
+				}
+				return err
+			})
+			if err == nil && r.Page == nil {
+				err = page.ErrGone
+			}
+			return r.opened(), err
+		},
+	}.Tools()
 }
 
-// Len returns the number of pages.
-func (l *Library) Len() int { return len(l.catalog.pages) }
+// Len returns the number of pages. Copies of a page count once.
+func (l *Library) Len() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.survey.pages
+}
 
-// Skipped returns an error for each file in a folder that was left out, naming
-// the file and the cause.
-func (l *Library) Skipped() []error { return slices.Clone(l.skipped) }
+// Skipped returns an error for each file that is left out, in whole or in
+// part, naming the file and the cause.
+func (l *Library) Skipped() []error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.survey.skipped)
+}
 
-// Close frees the index. The tools must not be used afterwards.
-func (l *Library) Close() error { return l.index.close() }
+// Close lets go of the index. The tools fail afterwards.
+func (l *Library) Close() (err error) {
+	l.mu.Lock()
+	l.end()
+	l.mu.Unlock()
+	l.background.Wait()
+	l.updating.Lock()
+	defer l.updating.Unlock()
+	if l.index != nil {
+		err = l.index.db.Close()
+	}
+	if l.temporary {
+		err = errors.Join(err, os.RemoveAll(l.folder))
+	}
+	return err
+}

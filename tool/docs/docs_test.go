@@ -19,11 +19,22 @@ import (
 	"github.com/ramify/ramify/internal/shareddata"
 )
 
+func TestMain(m *testing.M) {
+	cache, err := os.MkdirTemp("", "cache")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(cache)
+	os.Setenv("RAMIFY_CACHE_DIR", cache)
+	m.Run()
+}
+
 type files map[string]string
 
-func (f files) write(t *testing.T) string {
+func (f files) write(t *testing.T) string { return f.writeIn(t, t.TempDir()) }
+
+func (f files) writeIn(t *testing.T, dir string) string {
 	t.Helper()
-	dir := t.TempDir()
 	for name, text := range f {
 		path := filepath.Join(dir, name)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
@@ -36,18 +47,24 @@ func (f files) write(t *testing.T) string {
 // A reader uses a library's tools as one path of a run does.
 type reader struct {
 	*Library
-	t      *testing.T
-	memory map[string]string
+	t       *testing.T
+	memory  map[string]string
+	sources *[]ramify.Source // of the last call
 }
 
 func open(t *testing.T, paths ...string) reader {
 	t.Helper()
-	library, err := Open(t.Context(), paths...)
+	return openWith(t, Options{}, paths...)
+}
+
+func openWith(t *testing.T, o Options, paths ...string) reader {
+	t.Helper()
+	library, err := o.Open(t.Context(), paths...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { library.Close() })
-	return reader{library, t, map[string]string{}}
+	return reader{library, t, map[string]string{}, new([]ramify.Source)}
 }
 
 func (r reader) call(tool int, input string) string {
@@ -56,6 +73,7 @@ func (r reader) call(tool int, input string) string {
 		return "error: " + err.Error()
 	}
 	maps.Copy(r.memory, result.Memory)
+	*r.sources = result.Sources
 	return result.Text
 }
 
@@ -87,6 +105,10 @@ func TestFormats(t *testing.T) {
 		{"file name", "door-keys.md", "# Access\nAsk Ann.", "Door keys", "Ask Ann."},
 		{"HTML", "a.HTML", "<title>Keys</title><nav>Home</nav><script>x()</script><h1>Keys</h1><p>R&amp;D has <b>t</b>wo.<p hidden>No<p>Ask.", "Keys", "R&D has two. Ask."},
 		{"HTML table", "a.htm", "<h1>Keys</h1><table><tr><th>Door<th>Key<tr><td>Lab<td>7</table>", "Keys", "Door: Lab; Key: 7."},
+		{"HTML table of facts", "a.htm", "<table><tr><th>Door<td>Lab</table>", "a", "Door: Lab."},
+		{"HTML in Shift JIS", "a.html", "<meta charset=shift_jis><p>\x93\xfa\x96\x7b\x8c\xea", "a", "日本語"},
+		{"ruby", "a.html", "<p><ruby>東<rt>とう</rt>京<rt>きょう</rt></ruby>", "a", "東京"},
+		{"backslashes", "p.jsonl", `{"title": "C:\\new", "text": "Open C:\\new\\table."}`, `C:\new`, `Open C:\new\table.`},
 		{"Windows-1252", "menu.txt", "Caf\xe9 au\r\nlait.", "menu", "Café au lait."},
 		{"UTF-16", "hi.txt", "\xff\xfeH\x00i\x00", "hi", "Hi"},
 		{"JSON Lines", "p.jsonl", "\ufeff\r\n{\"Title\": 1984, \"text\": \"A year.\", \"id\": 1}\r\n", "1984", "A year."},
@@ -100,12 +122,14 @@ func TestFormats(t *testing.T) {
 }
 
 func TestOpenSkipsWhatItCannotRead(t *testing.T) {
-	dir := files{"a/b/c.txt": "Deep.", "scan.pdf": "%PDF", "empty.md": "", ".secret.txt": "No.", ".git/config": "No."}.write(t)
-	r := open(t, dir, filepath.Join(dir, "a"))
-	if r.Len() != 1 || len(r.Skipped()) != 2 {
-		t.Fatalf("got %d pages and skipped %v; want 1 and 2", r.Len(), r.Skipped())
+	dir := files{"a/b/c.txt": "Deep.", "logo.png": "x", "gbk.txt": "\xd4\xb1\xb9\xa4\xc3\xbf\xc4\xea\xcf\xed\xd3\xd0", "empty.md": "", ".secret.txt": "No.", ".git/config": "No."}.write(t)
+	for range 2 { // the second time from the kept index
+		r := open(t, dir, filepath.Join(dir, "a"))
+		if r.Len() != 1 || len(r.Skipped()) != 3 {
+			t.Fatalf("got %d pages and skipped %v; want 1 and 3", r.Len(), r.Skipped())
+		}
+		contains(t, errors.Join(r.Skipped()...).Error(), "empty.md: it holds no text", "logo.png: .png files are not supported", "gbk.txt: ")
 	}
-	contains(t, errors.Join(r.Skipped()...).Error(), "empty.md: it holds no text", "scan.pdf: .pdf files are not supported")
 }
 
 func TestOpenFails(t *testing.T) {
@@ -113,6 +137,7 @@ func TestOpenFails(t *testing.T) {
 	for _, tt := range []struct{ name, file, text, path, want string }{
 		{"broken line", "p.jsonl", good + `{"title": "C`, ".", "p.jsonl: line 3: "},
 		{"array", "p.jsonl", "[" + good + "]", "p.jsonl", "line 1: a JSON array"},
+		{"broken encoding", "p.jsonl", good + "{\"title\": \"é\xe9é\"}", "p.jsonl", "line 3: byte 0xe9"},
 		{"no title", "p.jsonl", good + `{"text": "D"}`, "p.jsonl", `line 3: no "title"`},
 		{"no text", "p.jsonl", `{"title": "C", "body": "D"}`, "p.jsonl", `line 1: no "text"`},
 		{"wrong type", "p.jsonl", `{"title": "C", "text": {}}`, "p.jsonl", "not a string"},
@@ -120,27 +145,16 @@ func TestOpenFails(t *testing.T) {
 		{"no page", "a.docx", "x", ".", "no readable page"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			_, err := Open(t.Context(), filepath.Join(files{tt.file: tt.text}.write(t), tt.path))
-			if err == nil || !strings.Contains(err.Error(), tt.want) {
-				t.Errorf("got %v, want an error with %q", err, tt.want)
+			path := filepath.Join(files{tt.file: tt.text}.write(t), tt.path)
+			for range 2 {
+				if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), tt.want) {
+					t.Errorf("got %v, want an error with %q", err, tt.want)
+				}
 			}
 		})
 	}
 	if _, err := Open(t.Context(), filepath.Join(t.TempDir(), "gone")); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("missing path: got %v, want fs.ErrNotExist", err)
-	}
-}
-
-func TestSplitSentences(t *testing.T) {
-	for _, want := range [][]string{
-		{"Dr. J. Li paid 2.5 euros in the U.S. Senate.", `She said "Go."`, "Why?", "2 left."},
-		{"1. Open it, e.g. by hand.", "Close it."},
-		{"今日は晴れ。", "明日は？"},
-		{"यह घर है।", "वह पेड़ है।"},
-	} {
-		if got := splitSentences(strings.Join(want, " ")); !slices.Equal(got, want) {
-			t.Errorf("got %q, want %q", got, want)
-		}
 	}
 }
 
@@ -154,6 +168,8 @@ func TestSearchByTitle(t *testing.T) {
 	equal(t, r.search("RAM"), "Memory.\nSimilar: \"Ram\".")
 	equal(t, r.search("faq"), "First.\nSimilar: \"FAQ (2)\".")
 	equal(t, r.search("FAQ (2)"), "Second.")
+	equal(t, r.search(`["FAQ (2)"]`), "Second.")
+	equal(t, r.search("Saotone"), "No page has that title or holds those words. Try other keywords.\nSimilar: \"São Tomé\".")
 }
 
 func TestSearchByKeywords(t *testing.T) {
@@ -161,6 +177,7 @@ func TestSearchByKeywords(t *testing.T) {
 		"Parking.md":  strings.Repeat("Bays are marked in white. ", 60) + "\n## Visitors\nThe porter lends permits.",
 		"Bicycles.md": "Racks stand by the gate.", "Gate.md": "Bicycles pass here.",
 		"年假.txt": "员工每年享有十五天带薪假期。", "経費.txt": "タクシー代は部長が承認します。", "Отпуск.txt": "Заявление подписывает директор.",
+		"연차.txt": "휴가는 팀장이 승인합니다.", "ลา.txt": "ผู้จัดการอนุมัติวันลาพักร้อน", "إجازة.txt": "يوافق المدير على الطلب",
 	}.write(t))
 	for query, wants := range map[string][]string{
 		"Who is lending a permit?":      {"No page has that title", `"Parking": Visitors: The porter lends permits.`},
@@ -169,6 +186,10 @@ func TestSearchByKeywords(t *testing.T) {
 		"带薪假期有几天？":                      {`"年假"`},
 		"薪":                             {`"年假"`},
 		"タクシーの承認":                       {`"経費"`},
+		"휴가를 누가 승인하나요":                  {`"연차"`},
+		"ใครอนุมัติ":                    {`"ลา"`},
+		"مدير":                          {`"إجازة"`},
+		"директору":                     {`"Отпуск"`},
 		"ДИРЕКТОР":                      {`"Отпуск"`},
 		"What is the zeppelin?":         {"No page has that title or holds those words"},
 		`"*"`:                           {"No page has that title or holds those words"},
@@ -211,6 +232,30 @@ func TestLookup(t *testing.T) {
 	contains(t, edited.lookup("tea"), "has changed")
 }
 
+func TestSourcesNameThePlace(t *testing.T) {
+	dir := files{
+		"keys.md":  "---\ntitle: Keys\n---\n<!-- a\nb -->\nAsk Ann.\n\n## Lost\n\nCall the porter.",
+		"p.jsonl":  "\n" + `{"title": "Tea", "text": "Hot.\n\nGreen."}`,
+		"map.html": "<p>North.",
+	}.write(t)
+	r := open(t, dir)
+	for _, tt := range []struct {
+		tool                   int
+		input, title, location string
+	}{
+		{0, "Keys", "Keys", "keys.md:6"}, {1, "porter", "Keys", "keys.md:10"}, {0, "the porter", "Keys", "keys.md:10"},
+		{0, "Tea", "Tea", "p.jsonl:2"}, {1, "green", "Tea", "p.jsonl:2"}, {0, "map", "map", "map.html"},
+	} {
+		r.call(tt.tool, tt.input)
+		if want := []ramify.Source{{Title: tt.title, Location: filepath.Join(dir, tt.location)}}; !slices.Equal(*r.sources, want) {
+			t.Errorf("%s: got %v, want %v", tt.input, *r.sources, want)
+		}
+	}
+	if r.lookup("south"); *r.sources != nil {
+		t.Errorf("a miss has the sources %v", *r.sources)
+	}
+}
+
 func TestCancelledSearchesLeaveTheIndex(t *testing.T) {
 	r := open(t, "testdata/handbook")
 	var calls sync.WaitGroup
@@ -244,12 +289,12 @@ func TestHotpotQAQuestionsFindTheirPages(t *testing.T) {
 			t.Fatal(err)
 		}
 		r.search(q.Input)
-		if slices.Contains(q.Titles, r.catalog.byID[r.memory[pageKey]].title) {
+		if slices.Contains(q.Titles, (*r.sources)[0].Title) {
 			found++
 		}
 		for _, title := range q.Titles {
 			r.search(title)
-			equal(t, r.catalog.byID[r.memory[pageKey]].title, title)
+			equal(t, (*r.sources)[0].Title, title)
 		}
 	}
 	t.Logf("%d of %d questions open a supporting page", found, questions)

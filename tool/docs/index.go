@@ -3,106 +3,135 @@ package docs
 import (
 	"context"
 	"database/sql"
+	_ "embed"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
+	"time"
 
+	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // the driver, with FTS5
 )
 
-// An index ranks passages by BM25.
+// version must rise with any change to the schema, or to what is made of a file's bytes.
+const version = 1
+
+const unusedLife = 30 * 24 * time.Hour
+
+//go:embed schema.sql
+var schema string
+
+// An index is the SQLite file that holds the pages of one list of paths.
+// Processes take turns to write it, under a lock, and read it at any time.
 type index struct {
 	db   *sql.DB
-	rows []hit // by rowid
+	path string
 }
 
-// A hit is a passage of a page.
-type hit struct {
-	page    *page
-	passage passage
-}
+var indexFile = regexp.MustCompile(`^v\d+-[0-9a-f]{20}\.db$`)
 
-// Text arrives as terms with spaces between them, so SQLite only adds stemming.
-// A page's first passage has its title in the title column; the others have it
-// in topic, which weighs less, so that a search for the title finds the start.
-const (
-	createIndex = `CREATE VIRTUAL TABLE passages USING fts5(title, topic, body, content='', tokenize='porter ascii')`
-	insertRow   = `INSERT INTO passages(rowid, title, topic, body) VALUES (?, ?, ?, ?)`
-	selectBest  = `SELECT rowid FROM passages WHERE passages MATCH ? ORDER BY bm25(passages, 8.0, 2.0, 1.0), rowid LIMIT 100`
-)
-
-func newIndex(ctx context.Context, pages []*page) (*index, error) {
-	db, err := sql.Open("sqlite", ":memory:")
+func openIndex(folder string, roots []root) (*index, error) {
+	folder, err := filepath.Abs(folder)
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(1) // each connection would have a database of its own
-	x := &index{db: db}
-	if err := x.fill(ctx, pages); err != nil {
-		db.Close()
+	x := &index{path: filepath.Join(folder, fmt.Sprintf("v%d-%s.db", version, digestOf(fmt.Sprintf("%q", roots))))}
+	dsn := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(x.path), "/"),
+		RawQuery: "_pragma=busy_timeout(30000)&_pragma=synchronous(normal)&_pragma=cache_size(-8000)&_pragma=journal_size_limit(1000000)",
+	}
+	if x.db, err = sql.Open("sqlite", dsn.String()); err != nil {
 		return nil, err
 	}
+	x.db.SetMaxOpenConns(4)
+	x.db.SetMaxIdleConns(4)
 	return x, nil
 }
 
-func (x *index) fill(ctx context.Context, pages []*page) error {
-	tx, err := x.db.Begin()
+// lock waits for the right to write. The folder is its owner's alone, as the index holds the documents' text.
+func (x *index) lock(ctx context.Context) (*flock.Flock, error) {
+	if err := os.MkdirAll(filepath.Dir(x.path), 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(x.path + ".lock")
+	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+		return nil, err
+	}
+	now := time.Now()
+	_ = os.Chtimes(lock.Path(), now, now) // keeps it from prune
+	return lock, nil
+}
+
+// create gives a new file its tables. The caller holds the lock.
+func (x *index) create(ctx context.Context) error {
+	f, err := os.OpenFile(x.path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		f.Close()
+	} else if !errors.Is(err, os.ErrExist) {
+		return err
+	}
+	var found int
+	if err := x.db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&found); err != nil || found == version {
+		return err
+	}
+	if found != 0 {
+		return errDamaged
+	}
+	_, err = x.db.Exec(fmt.Sprintf("PRAGMA journal_mode = wal; BEGIN; %s; PRAGMA user_version = %d; COMMIT", schema, version))
+	return err
+}
+
+// discard closes the index and removes its files.
+func (x *index) discard(ctx context.Context) error {
+	x.db.Close()
+	lock, err := x.lock(ctx)
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback() //nolint:errcheck // it fails only after a commit
-	if _, err := tx.Exec(createIndex); err != nil {
-		return err
-	}
-	insert, err := tx.Prepare(insertRow)
-	if err != nil {
-		return err
-	}
-	defer insert.Close()
-	for _, p := range pages {
-		if err := ctx.Err(); err != nil {
+	defer lock.Close()
+	return removeAll(x.path+"-wal", x.path+"-shm", x.path)
+}
+
+func removeAll(paths ...string) error {
+	for _, path := range paths {
+		if err := os.Remove(path); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return err
 		}
-		for i, part := range p.passages {
-			title, topic := p.title, part.heading
-			if i > 0 {
-				title, topic = "", title+" "+topic
-			}
-			if _, err := insert.Exec(len(x.rows), indexed(title), indexed(topic), indexed(p.text(part))); err != nil {
-				return err
-			}
-			x.rows = append(x.rows, hit{p, part})
-		}
 	}
-	return tx.Commit()
+	return nil
 }
 
-func indexed(text string) string { return strings.Join(terms(text, true), " ") }
-
-// search returns the best passage of each of at most limit pages, best first.
-func (x *index) search(ctx context.Context, query string, limit int) ([]hit, error) {
-	words := keywords(query)
-	if err := ctx.Err(); err != nil || len(words) == 0 {
-		return nil, err
+// prune removes, where it can, the indexes that have long been unused.
+func prune(folder string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !indexFile.MatchString(entry.Name()) {
+			continue
+		}
+		path := filepath.Join(folder, entry.Name())
+		if info, err := os.Stat(path + ".lock"); err == nil && time.Since(info.ModTime()) > unusedLife {
+			_ = removeAll(path+"-wal", path+"-shm", path, path+".lock")
+		}
 	}
-	// Terms hold no quotes, so quoting them leaves nothing that is FTS5 syntax.
-	// The query runs without ctx: an interrupted connection is discarded, and
-	// the database would go with it.
-	rows, err := x.db.Query(selectBest, `"`+strings.Join(words, `" OR "`)+`"`)
+}
+
+// each runs a query, and calls f after scanning each row into dest.
+func each(tx *sql.Tx, query string, args, dest []any, f func()) error {
+	rows, err := tx.Query(query, args...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer rows.Close()
-	var hits []hit
-	seen := map[*page]bool{}
-	for len(hits) < limit && rows.Next() {
-		var rowid int
-		if err := rows.Scan(&rowid); err != nil {
-			return nil, err
+	for rows.Next() {
+		if err := rows.Scan(dest...); err != nil {
+			return err
 		}
-		if h := x.rows[rowid]; !seen[h.page] {
-			hits, seen[h.page] = append(hits, h), true
-		}
+		f()
 	}
-	return hits, rows.Err()
+	return rows.Err()
 }
-
-func (x *index) close() error { return x.db.Close() }

@@ -4,10 +4,11 @@ import (
 	"html"
 	"regexp"
 	"strings"
+
+	"github.com/ramify/ramify/internal/page"
 )
 
 var (
-	listItem     = regexp.MustCompile(`^(?:[-*+•]|\d{1,3}[.)])\s`)
 	frontMatter  = regexp.MustCompile(`(?s)^---\n(\w[\w-]*:.*?)\n---(?:\n|$)`)
 	titleField   = regexp.MustCompile(`(?m)^title:[ \t]*["']?(.*?)["']?[ \t]*$`)
 	atxHeading   = regexp.MustCompile(`^#{1,6}\s+(.*?)(?:\s+#+)?$`)
@@ -18,63 +19,31 @@ var (
 	otherMarkup  = regexp.MustCompile("`([^`]+)`" + `|!?\[([^\[\]]*)\]\([^()]*\)|\*\*(\S[^*]*)\*\*|\B\*([^\s*](?:[^*]*[^\s*])?)\*\B`)
 )
 
-func readText(text string) (document, error) { return document{blocks: paragraphs(text)}, nil }
-
-// paragraphs splits plain text into blocks, joining the lines that were wrapped.
-func paragraphs(text string) []block {
-	var blocks []block
-	lines := strings.Split(text, "\n")
-	start := 0
-	for i := range lines {
-		if i+1 < len(lines) && isWrapped(strings.TrimSpace(lines[i]), strings.TrimSpace(lines[i+1])) {
-			continue
-		}
-		if joined := joinLines(lines[start : i+1]); joined != "" {
-			blocks = append(blocks, block{text: joined})
-		}
-		start = i + 1
-	}
-	return blocks
-}
-
-// isWrapped reports whether next goes on with line. A short line before a
-// capital is taken to be an entry of its own, as in an address.
-func isWrapped(line, next string) bool {
-	const wrapWidth = 50
-	return line != "" && next != "" && !listItem.MatchString(next) && (len(line) >= wrapWidth || startsLower(next))
-}
-
-// joinLines joins lines with a space, unless their script has none.
-func joinLines(lines []string) string {
-	var joined strings.Builder
-	for _, line := range lines {
-		if line = strings.TrimSpace(line); joined.Len() > 0 && !isUnspaced(firstRune(line)) {
-			joined.WriteByte(' ')
-		}
-		joined.WriteString(line)
-	}
-	return joined.String()
-}
-
-func readMarkdown(text string) (document, error) {
-	var doc document
+func readMarkdown(text string) (page.Document, error) {
+	var doc page.Document
 	if m := frontMatter.FindStringSubmatch(text); m != nil {
 		if title := titleField.FindStringSubmatch(m[1]); title != nil {
-			doc.title = title[1]
+			doc.Title = title[1]
 		}
-		text = text[len(m[0]):]
+		text = lineEnds(m[0]) + text[len(m[0]):]
 	}
 	var r markdownReader
-	for line := range strings.SplitSeq(comment.ReplaceAllString(text, ""), "\n") {
+	for line := range strings.SplitSeq(comment.ReplaceAllStringFunc(text, lineEnds), "\n") {
+		r.line++
 		r.readLine(strings.TrimSpace(line))
 	}
 	r.flush()
-	doc.blocks = r.blocks
+	doc.Blocks = r.blocks
 	return doc, nil
 }
 
+// lineEnds stands in for text that is left out, so that later lines keep their numbers.
+func lineEnds(text string) string { return strings.Repeat("\n", strings.Count(text, "\n")) }
+
 type markdownReader struct {
-	blocks  []block
+	line    int // the number of the line being read
+	start   int // that of the first line of prose
+	blocks  []page.Block
 	prose   []string // lines that are not yet blocks
 	fence   string   // that closes the open code block
 	columns []string // of the open table
@@ -88,18 +57,21 @@ func (r *markdownReader) readLine(line string) {
 	case r.fence != "" && strings.HasPrefix(line, r.fence):
 		r.fence = ""
 	case r.fence != "":
-		r.add(block{text: line})
+		r.add(page.Block{Text: line})
 	case strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`"), strings.HasPrefix(line, "~~~"):
 		r.fence = line[:len(line)-len(strings.TrimLeft(line, "`~"))]
 	case r.columns != nil:
-		r.add(block{text: tableRow(r.columns, cells(line))})
+		r.add(page.Block{Text: page.TableRow(r.columns, cells(line))})
 	case tableDivider.MatchString(line):
 		r.columns = cells(r.takeLastLine())
 	case underline.MatchString(line):
-		r.add(block{text: stripMarkup(r.takeLastLine()), heading: true})
+		r.add(page.Block{Text: stripMarkup(r.takeLastLine()), Heading: true})
 	case atxHeading.MatchString(line):
-		r.add(block{text: stripMarkup(atxHeading.FindStringSubmatch(line)[1]), heading: true})
+		r.add(page.Block{Text: stripMarkup(atxHeading.FindStringSubmatch(line)[1]), Heading: true})
 	default:
+		if len(r.prose) == 0 {
+			r.start = r.line
+		}
 		r.prose = append(r.prose, strings.TrimPrefix(line, "> "))
 	}
 }
@@ -111,43 +83,28 @@ func (r *markdownReader) takeLastLine() (line string) {
 	return line
 }
 
-func (r *markdownReader) add(b block) {
+func (r *markdownReader) add(b page.Block) {
 	r.flush()
-	if b.text != "" {
+	if b.Place = r.line; b.Text != "" {
 		r.blocks = append(r.blocks, b)
 	}
 }
 
 func (r *markdownReader) flush() {
-	for _, b := range paragraphs(strings.Join(r.prose, "\n")) {
-		r.blocks = append(r.blocks, block{text: stripMarkup(b.text)})
+	for _, b := range page.Paragraphs(strings.Join(r.prose, "\n"), r.start) {
+		r.blocks = append(r.blocks, page.Block{Text: stripMarkup(b.Text), Place: b.Place})
 	}
 	r.prose = nil
 }
 
 // stripMarkup keeps the address of a link to the web, which may be what is asked for.
 func stripMarkup(text string) string {
+	if !strings.ContainsAny(text, "[*`&") {
+		return text
+	}
 	return html.UnescapeString(otherMarkup.ReplaceAllString(webLink.ReplaceAllString(text, "$1 ($2)"), "$1$2$3$4"))
 }
 
 func cells(row string) []string {
 	return strings.Split(strings.TrimSuffix(strings.TrimPrefix(stripMarkup(row), "|"), "|"), "|")
-}
-
-// tableRow writes each cell with its column's name, so that a row can be read alone.
-func tableRow(columns, cells []string) string {
-	var parts []string
-	for i, cell := range cells {
-		if cell = strings.TrimSpace(cell); cell == "" {
-			continue
-		}
-		if i < len(columns) && strings.TrimSpace(columns[i]) != "" {
-			cell = strings.TrimSpace(columns[i]) + ": " + cell
-		}
-		parts = append(parts, cell)
-	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return strings.TrimSuffix(strings.Join(parts, "; "), ".") + "."
 }

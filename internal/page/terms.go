@@ -1,4 +1,4 @@
-package docs
+package page
 
 import (
 	"slices"
@@ -15,8 +15,8 @@ var plainLetters = strings.NewReplacer(
 	"’", "'", "‘", "'", "“", `"`, "”", `"`, "–", "-", "—", "-", "‐", "-",
 )
 
-// fold removes the differences of case, accents and width.
-func fold(text string) string {
+// Fold removes the differences of case, accents and width.
+func Fold(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return strings.ToLower(text)
 	}
@@ -36,14 +36,14 @@ func isAccent(r rune) bool {
 	return r >= 0x300 && r < firstIndic && unicode.Is(unicode.Mn, r)
 }
 
-// titleKey is equal for titles that differ only in case, accents and spacing.
-func titleKey(title string) string {
+// TitleKey is equal for titles that differ only in case, accents and spacing.
+func TitleKey(title string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || r == '_' || r == '-' {
 			return -1
 		}
 		return r
-	}, fold(title))
+	}, Fold(title))
 }
 
 // isUnspaced reports whether r is of a script in which spaces do not set every
@@ -54,15 +54,15 @@ func isUnspaced(r rune) bool {
 		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 }
 
-// terms returns the folded words of text. Unspaced text gives each pair of
+// Terms returns the folded words of text. Unspaced text gives each pair of
 // neighbouring characters, and with singles each character too, so that any
 // word in it can be found without a dictionary.
-func terms(text string, singles bool) []string {
+func Terms(text string, singles bool) []string {
 	var found []string
 	isBreak := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && (r < utf8.RuneSelf || !unicode.IsMark(r))
 	}
-	for word := range strings.FieldsFuncSeq(fold(text), isBreak) {
+	for word := range strings.FieldsFuncSeq(Fold(text), isBreak) {
 		for word != "" {
 			unspaced := isUnspaced(firstRune(word))
 			end := strings.IndexFunc(word, func(r rune) bool { return isUnspaced(r) != unspaced })
@@ -72,12 +72,20 @@ func terms(text string, singles bool) []string {
 			if unspaced {
 				found = appendPairs(found, []rune(word[:end]), singles)
 			} else {
-				found = append(found, word[:end])
+				found = append(found, withoutArticle(word[:end]))
 			}
 			word = word[end:]
 		}
 	}
 	return found
+}
+
+// withoutArticle removes the article that Arabic joins to a word.
+func withoutArticle(word string) string {
+	if bare, ok := strings.CutPrefix(word, "ال"); ok && utf8.RuneCountInString(bare) > 2 {
+		return bare
+	}
+	return word
 }
 
 func appendPairs(terms []string, run []rune, singles bool) []string {
@@ -95,12 +103,12 @@ func appendPairs(terms []string, run []rune, singles bool) []string {
 var stopWords = wordSet(`a an and are as at be been by can could did do does for from had has have how i if in is it its
 	me my of on or our s should that the their there this to was we were what when where which who whom whose why will with would you`)
 
-// keywords returns the distinct terms of a query, without the words that any
+// Keywords returns the distinct terms of a query, without the words that any
 // English question holds, unless it has no others.
-func keywords(query string) []string {
+func Keywords(query string) []string {
 	const maxKeywords = 64
 	var rare, common []string
-	for _, term := range terms(query, false) {
+	for _, term := range Terms(query, false) {
 		list := &rare
 		if stopWords[term] {
 			list = &common

@@ -1,4 +1,4 @@
-package docs
+package page
 
 import (
 	"regexp"
@@ -74,8 +74,8 @@ func prefix(text string, size int) string {
 	return text[:size]
 }
 
-// shorten is prefix with a mark where it cuts.
-func shorten(text string, size int) string {
+// Shorten cuts text to about size bytes, between characters, and marks the cut.
+func Shorten(text string, size int) string {
 	if short := prefix(text, size); short != text {
 		return short + "…"
 	}
@@ -84,14 +84,22 @@ func shorten(text string, size int) string {
 
 var colorCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
 
-// squeeze puts text on one line with single spaces, and without control codes.
-func squeeze(text string) string {
+// Squeeze puts text on one line with single spaces, and without control codes.
+func Squeeze(text string) string {
 	isGap := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
-	return strings.Join(strings.FieldsFunc(colorCode.ReplaceAllString(text, ""), isGap), " ")
+	if strings.Contains(text, "\x1b") {
+		text = colorCode.ReplaceAllString(text, "")
+	}
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\ufffd"), isGap), " ")
 }
 
 func firstRune(text string) rune {
 	r, _ := utf8.DecodeRuneInString(text)
+	return r
+}
+
+func lastRune(text string) rune {
+	r, _ := utf8.DecodeLastRuneInString(text)
 	return r
 }
 

@@ -1,4 +1,4 @@
-package docs
+package page
 
 import (
 	"slices"
@@ -8,19 +8,22 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-func readHTML(text string) (document, error) {
+// ReadHTML returns the readable text of an HTML page. It leaves out scripts,
+// navigation, hidden elements, and elements of the given classes.
+func ReadHTML(text string, skipClasses ...string) (Document, error) {
 	root, err := html.Parse(strings.NewReader(text))
 	if err != nil {
-		return document{}, err
+		return Document{}, err
 	}
-	var r htmlReader
+	r := htmlReader{skip: skipClasses}
 	r.read(root)
 	r.flush(false)
 	return r.doc, nil
 }
 
 type htmlReader struct {
-	doc     document
+	skip    []string
+	doc     Document
 	text    strings.Builder // of the block being read
 	columns []string        // of the table being read
 }
@@ -29,13 +32,13 @@ func (r *htmlReader) read(n *html.Node) {
 	if n.Type == html.TextNode {
 		r.text.WriteString(n.Data)
 	}
-	if slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "hidden" }) {
+	if slices.ContainsFunc(n.Attr, r.hides) {
 		return
 	}
 	switch n.DataAtom {
-	case atom.Script, atom.Style, atom.Noscript, atom.Template, atom.Nav, atom.Svg, atom.Iframe:
+	case atom.Script, atom.Style, atom.Noscript, atom.Template, atom.Nav, atom.Svg, atom.Iframe, atom.Rt, atom.Rp:
 	case atom.Title:
-		r.doc.title = textOf(n)
+		r.doc.Title = r.textOf(n)
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 		r.readBlock(n, true)
 	case atom.Table:
@@ -52,6 +55,16 @@ func (r *htmlReader) read(n *html.Node) {
 	}
 }
 
+func (r *htmlReader) hides(a html.Attribute) bool {
+	switch a.Key {
+	case "style":
+		return strings.Contains(strings.ReplaceAll(a.Val, " ", ""), "display:none")
+	case "class":
+		return slices.ContainsFunc(strings.Fields(a.Val), func(class string) bool { return slices.Contains(r.skip, class) })
+	}
+	return a.Key == "hidden"
+}
+
 func (r *htmlReader) readChildren(n *html.Node) {
 	for child := range n.ChildNodes() {
 		r.read(child)
@@ -66,10 +79,11 @@ func (r *htmlReader) readBlock(n *html.Node, heading bool) {
 
 func (r *htmlReader) readRow(n *html.Node) {
 	var cells []string
-	isHeader := true
+	isHeader, startsWithHeader := true, false
 	for cell := range n.ChildNodes() {
 		if cell.DataAtom == atom.Td || cell.DataAtom == atom.Th {
-			cells = append(cells, textOf(cell))
+			startsWithHeader = startsWithHeader || cells == nil && r.columns == nil && cell.DataAtom == atom.Th
+			cells = append(cells, r.textOf(cell))
 			isHeader = isHeader && cell.DataAtom == atom.Th
 		}
 	}
@@ -77,24 +91,28 @@ func (r *htmlReader) readRow(n *html.Node) {
 		r.columns = cells
 		return
 	}
-	r.text.WriteString(tableRow(r.columns, cells))
+	if len(cells) == 2 && startsWithHeader {
+		r.text.WriteString(TableRow(cells[:1], cells[1:]))
+	} else {
+		r.text.WriteString(TableRow(r.columns, cells))
+	}
 	r.flush(false)
 }
 
 func (r *htmlReader) flush(heading bool) {
-	if text := squeeze(r.text.String()); text != "" {
-		r.doc.blocks = append(r.doc.blocks, block{text: text, heading: heading})
+	if text := Squeeze(r.text.String()); text != "" {
+		r.doc.Blocks = append(r.doc.Blocks, Block{Text: text, Heading: heading})
 	}
 	r.text.Reset()
 }
 
 // textOf returns the readable text inside n on one line.
-func textOf(n *html.Node) string {
-	var r htmlReader
-	r.readBlock(n, false)
-	texts := make([]string, len(r.doc.blocks))
-	for i, b := range r.doc.blocks {
-		texts[i] = b.text
+func (r *htmlReader) textOf(n *html.Node) string {
+	inner := htmlReader{skip: r.skip}
+	inner.readBlock(n, false)
+	texts := make([]string, len(inner.doc.Blocks))
+	for i, b := range inner.doc.Blocks {
+		texts[i] = b.Text
 	}
 	return strings.Join(texts, " ")
 }

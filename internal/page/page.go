@@ -1,0 +1,113 @@
+// Package page holds what the tools over documents and over wikis share: a
+// text in any script cut into sentences, what search shows of it, and lookup.
+package page
+
+import "strings"
+
+// Sizes in bytes, which follow tokens more closely across scripts than
+// characters do. A small model reads every observation slowly.
+const (
+	maxTitle    = 256 // no title of a wiki is longer
+	maxSentence = 600
+	maxPassage  = 600
+	maxLead     = 900
+)
+
+// A Page is a titled text. None of its strings holds a control character.
+type Page struct {
+	Title    string
+	Passages []Passage // at least one, which is empty if the page is
+}
+
+// A Passage is a short run of sentences under one heading.
+type Passage struct {
+	Heading   string
+	Sentences []Sentence
+}
+
+// A Sentence has the place of its block.
+type Sentence struct {
+	Text  string
+	Place int
+}
+
+// An Excerpt is text to show, and where in its page it starts.
+type Excerpt struct {
+	Text    string
+	Heading string
+	Place   int
+}
+
+// New cuts a document into passages and sentences.
+func New(doc Document) *Page {
+	p := &Page{Title: Squeeze(doc.Title)}
+	var heading, pending string // pending: headings that no sentence has followed yet
+	size, place := 0, 0
+	add := func(text string) {
+		for _, sentence := range splitSentences(text) {
+			if len(p.Passages) == 0 || size+len(sentence) > maxPassage {
+				p.Passages, size = append(p.Passages, Passage{Heading: heading}), 0
+			}
+			last := &p.Passages[len(p.Passages)-1]
+			last.Sentences = append(last.Sentences, Sentence{sentence, place})
+			size += len(sentence) + 1
+		}
+	}
+	for _, b := range doc.Blocks {
+		text := Squeeze(b.Text)
+		if text == "" {
+			continue
+		}
+		place = b.Place
+		if b.Heading {
+			// A heading tells nothing alone, so it joins the sentence after it.
+			heading, pending, size = prefix(text, maxTitle), pending+strings.TrimSuffix(text, ":")+": ", maxPassage
+			continue
+		}
+		add(pending + text)
+		pending = ""
+	}
+	add(strings.TrimSuffix(pending, ": "))
+	if len(p.Passages) == 0 {
+		p.Passages = []Passage{{}}
+	}
+	return p
+}
+
+// Lead returns the first five sentences from a passage on, or as many of them as fit.
+func (p *Page) Lead(from int) Excerpt {
+	const sentences = 5
+	lead, size := Passage{Heading: p.Passages[from].Heading}, 0
+	for _, part := range p.Passages[from:] {
+		for _, s := range part.Sentences {
+			if len(lead.Sentences) == sentences {
+				return lead.Excerpt()
+			}
+			if size += len(s.Text) + 1; size > maxLead {
+				lead.Sentences = append(lead.Sentences, Sentence{Text: "…"})
+				return lead.Excerpt()
+			}
+			lead.Sentences = append(lead.Sentences, s)
+		}
+	}
+	if size == 0 {
+		return Excerpt{Text: "The page is empty."}
+	}
+	return lead.Excerpt()
+}
+
+// Excerpt returns the whole passage.
+func (p Passage) Excerpt() Excerpt {
+	e := Excerpt{Heading: p.Heading}
+	var text strings.Builder
+	for i, s := range p.Sentences {
+		if i == 0 {
+			e.Place = s.Place
+		} else {
+			text.WriteByte(' ')
+		}
+		text.WriteString(s.Text)
+	}
+	e.Text = text.String()
+	return e
+}

@@ -1,0 +1,164 @@
+package docs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+
+	"github.com/ramify/ramify/internal/page"
+	"github.com/ramify/ramify/internal/textfile"
+	"github.com/ramify/ramify/tool/docs/internal/pdf"
+)
+
+const (
+	supported = ".md, .txt, .html, .pdf or .jsonl"
+	maxText   = 64 << 20 // bytes in one page
+	useOCR    = "if it is a scan, add text with OCR, as ocrmypdf does"
+)
+
+var (
+	errEmpty    = errors.New("it holds no text")
+	errTooLarge = fmt.Errorf("it is larger than %d MB; split it", maxText>>20)
+)
+
+// formats names the format of each extension.
+var formats = map[string]string{
+	".md": "markdown", ".markdown": "markdown", ".mdx": "markdown",
+	".txt": "text", ".text": "text", ".rst": "text", "": "text",
+	".html": "html", ".htm": "html", ".xhtml": "html",
+	".jsonl": "lines", ".ndjson": "lines", ".pdf": "pdf",
+}
+
+func formatOf(path string) string { return formats[strings.ToLower(filepath.Ext(path))] }
+
+// A passingError is a failure to read a file that need not recur while the file stays the same.
+type passingError struct{ error }
+
+// readFile hands each page of f to add, and stops at an error of add's.
+// An error may follow pages that are good.
+func readFile(ctx context.Context, f *os.File, pdfs *pdf.Reader, add func(record) error) error {
+	format, name := formatOf(f.Name()), strings.TrimSuffix(filepath.Base(f.Name()), filepath.Ext(f.Name()))
+	switch format {
+	case "lines":
+		return readJSONLines(f, add)
+	case "pdf":
+		return readPDF(ctx, f, name, pdfs, add)
+	}
+	text, err := readAllText(f, format)
+	if err != nil {
+		return err
+	}
+	var doc page.Document
+	switch format {
+	case "markdown":
+		doc, err = readMarkdown(text)
+	case "html":
+		doc, err = page.ReadHTML(text)
+	default:
+		doc.Blocks = page.Paragraphs(text, 1)
+	}
+	if err != nil || len(doc.Blocks) == 0 {
+		return err
+	}
+	return add(record{Page: page.New(titled(doc, name)), alias: name})
+}
+
+// titled returns d with a title: its own, its opening heading, or else name.
+func titled(d page.Document, name string) page.Document {
+	if first := d.Blocks[0]; first.Heading && len(d.Blocks) > 1 && (d.Title == "" || d.Title == first.Text) {
+		d = page.Document{Title: first.Text, Blocks: d.Blocks[1:]}
+	}
+	if page.Squeeze(d.Title) == "" {
+		d.Title = name
+	}
+	return d
+}
+
+// readPDF makes one page of a file. The title in a PDF's metadata is too often
+// a template's, so it goes by the file's name and by its first line.
+func readPDF(ctx context.Context, f *os.File, name string, pdfs *pdf.Reader, add func(record) error) error {
+	sheets, err := pdfs.Read(ctx, f)
+	if errors.Is(err, pdf.ErrEncrypted) || errors.Is(err, pdf.ErrDamaged) {
+		return err
+	} else if err != nil {
+		return passingError{err}
+	}
+	doc, firstLine, blank := page.Document{Title: name}, "", 0
+	for i, text := range sheets {
+		if page.Squeeze(text) == "" {
+			blank++
+			continue
+		}
+		if doc.Blocks == nil {
+			firstLine, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
+		}
+		doc.Blocks = append(doc.Blocks, placed(page.Paragraphs(text, 0), i+1)...)
+	}
+	if doc.Blocks == nil {
+		return fmt.Errorf("%w; %s", errEmpty, useOCR)
+	}
+	if err := add(record{Page: page.New(doc), alias: firstLine}); err != nil {
+		return err
+	}
+	if blank*3 > len(sheets) { // a book has a few blank pages
+		return &partError{blank, len(sheets)}
+	}
+	return nil
+}
+
+// A partError tells of pages without text in a PDF whose other pages were read.
+type partError struct{ blank, of int }
+
+func (e *partError) Error() string {
+	return fmt.Sprintf("no text on %d of its %d pages, though the rest was read; %s", e.blank, e.of, useOCR)
+}
+
+func placed(blocks []page.Block, place int) []page.Block {
+	for i := range blocks {
+		blocks[i].Place = place
+	}
+	return blocks
+}
+
+func readAllText(r io.Reader, format string) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxText+1))
+	switch {
+	case err != nil:
+		return "", err
+	case len(data) > maxText:
+		return "", errTooLarge
+	}
+	return decode(data, format)
+}
+
+// decode adds to [textfile.Decode] the encoding that HTML declares, and refuses
+// the older encodings of other scripts, which would pass for Windows-1252.
+func decode(data []byte, format string) (string, error) {
+	if utf8.Valid(data) {
+		return textfile.Decode(data)
+	}
+	if enc, name, marked := charset.DetermineEncoding(data, ""); format == "html" && !marked && name != "windows-1252" && !strings.HasPrefix(name, "utf-") {
+		if text, err := enc.NewDecoder().Bytes(data); err == nil {
+			return textfile.Decode(text)
+		}
+	}
+	text, err := textfile.Decode(data)
+	if err != nil || utf8.RuneCountInString(text) < len(data)*2/3 { // UTF-16
+		return text, err
+	}
+	high := 0
+	for _, b := range data {
+		high += int(b >> 7)
+	}
+	if high > 4 && high*3 > len(data) {
+		return "", errors.New("the text is neither Unicode nor Windows-1252; save the file as UTF-8")
+	}
+	return text, nil
+}

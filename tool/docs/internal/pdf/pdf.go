@@ -1,0 +1,81 @@
+// Package pdf gets the text out of PDF files: with Poppler's pdftotext where it
+// is installed, and otherwise with PDFium, which runs in this process as WebAssembly.
+package pdf
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+const timeLimit = 3 * time.Minute // for one file
+
+// Faults of the file itself. After any other error it is worth trying again.
+var (
+	ErrEncrypted = errors.New("the PDF is encrypted; save a copy without a password, as qpdf --decrypt does")
+	ErrDamaged   = errors.New("it is not a PDF, or is damaged or cut short; save or download it again")
+)
+
+// A Reader is not safe for concurrent use.
+type Reader struct {
+	// Cache is a folder for PDFium as machine code, which takes seconds to make.
+	// If it is "", PDFium is interpreted: quick to start, and far slower to run.
+	Cache string
+
+	engine *engine
+}
+
+// Read returns the text of each page of f.
+func (r *Reader) Read(ctx context.Context, f *os.File) ([]string, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, fmt.Errorf("reading it took more than %v; split it", timeLimit))
+	defer cancel()
+	pages, err := poppler(ctx, f, "-raw")
+	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrEncrypted) {
+		pages, err = r.pdfium(ctx, f)
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	for i := range pages {
+		pages[i] = tidy(pages[i])
+	}
+	return pages, err
+}
+
+// Close frees what Read has loaded.
+func (r *Reader) Close() {
+	if r.engine != nil {
+		r.engine.close()
+		r.engine = nil
+	}
+}
+
+// poppler runs pdftotext. With -raw it keeps a table's rows together, but gives
+// right-to-left words in the wrong order, so such a file is read again without.
+func poppler(ctx context.Context, f *os.File, flags ...string) ([]string, error) {
+	if _, err := f.Seek(0, io.SeekStart); err != nil {
+		return nil, err
+	}
+	var complaints bytes.Buffer
+	cmd := exec.CommandContext(ctx, "pdftotext", append(flags, "-enc", "UTF-8", "-", "-")...)
+	cmd.Stdin, cmd.Stderr = f, &complaints
+	text, err := cmd.Output()
+	switch said := complaints.String(); {
+	case strings.Contains(said, "Incorrect password"):
+		return nil, ErrEncrypted
+	case err != nil:
+		return nil, err
+	case strings.Contains(said, "language pack") || strings.Contains(said, "CMap"):
+		// Without poppler-data it drops Chinese, Japanese and Korean, and succeeds.
+		return nil, errors.New("pdftotext lacks a character map")
+	case len(flags) > 0 && bytes.ContainsFunc(text, isRightToLeft):
+		return poppler(ctx, f)
+	}
+	return strings.Split(strings.TrimSuffix(string(text), "\f"), "\f"), nil
+}

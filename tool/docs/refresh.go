@@ -1,0 +1,157 @@
+package docs
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+)
+
+const (
+	minRest    = 2 * time.Second // between two looks at the files
+	maxRest    = time.Minute
+	restFactor = 20               // times as long as the last look took
+	patience   = 10 * time.Second // of a search, before it makes do with the index as it is
+)
+
+var errClosed = errors.New("the documents are closed")
+
+// update brings the index up to date. If it fails, or is the one given as
+// damaged, it is made anew, and if that fails too, in a temporary folder.
+func (l *Library) update(ctx context.Context, damaged *index) (s survey, err error) {
+	l.updating.Lock()
+	defer l.updating.Unlock()
+	began := time.Now()
+	switch {
+	case l.folder == "":
+		err = errors.New("there is no cache folder")
+	case l.index == nil:
+		s, err = l.fill(ctx)
+	case l.index == damaged:
+		err = errDamaged
+	default:
+		s, err = l.index.update(ctx, l.roots)
+	}
+	if err != nil && ctx.Err() == nil && l.index != nil {
+		if err = l.index.discard(ctx); err == nil {
+			s, err = l.fill(ctx)
+		}
+	}
+	if err != nil && ctx.Err() == nil && !l.temporary {
+		l.notify(fmt.Sprintf("The index of the documents cannot be kept, so each start builds it again: %v; set RAMIFY_CACHE_DIR to a folder that can be written", err))
+		if l.folder, err = os.MkdirTemp("", "ramify-docs-"); err == nil {
+			l.temporary = true
+			s, err = l.fill(ctx)
+		}
+	}
+	if ctx.Err() != nil {
+		return s, ctx.Err()
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.due = time.Now().Add(min(max(restFactor*time.Since(began), minRest), maxRest))
+	if err != nil {
+		return s, fmt.Errorf("write the index: %w", err)
+	}
+	l.survey = s
+	return s, nil
+}
+
+// fill updates the index in l.folder, and then puts it in the place of the one in use.
+func (l *Library) fill(ctx context.Context) (survey, error) {
+	x, err := openIndex(l.folder, l.roots)
+	if err != nil {
+		return survey{}, err
+	}
+	s, err := x.update(ctx, l.roots)
+	if err != nil {
+		x.db.Close() // no search may read half an index
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.index = x
+	return s, err
+}
+
+// start runs an update that outlives the call which needs it, unless one is
+// running. The channel is closed when it ends. The caller holds l.mu.
+func (l *Library) start(damaged *index) <-chan struct{} {
+	if l.pending != nil {
+		return l.pending
+	}
+	done, told := make(chan struct{}), map[string]bool{}
+	if l.life.Err() != nil {
+		close(done)
+		return done
+	}
+	for _, err := range l.survey.skipped {
+		told[err.Error()] = true
+	}
+	l.pending = done
+	l.background.Go(func() {
+		s, err := l.update(l.life, damaged)
+		if err != nil && l.life.Err() == nil {
+			l.notify("The documents cannot be refreshed: " + err.Error())
+		}
+		for _, err := range s.skipped {
+			if !told[err.Error()] {
+				l.notify("Left out: " + err.Error())
+			}
+		}
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.pending = nil
+		close(done)
+	})
+	return done
+}
+
+func (l *Library) refreshIfDue(ctx context.Context) {
+	l.mu.Lock()
+	if time.Now().Before(l.due) {
+		l.mu.Unlock()
+		return
+	}
+	done := l.start(nil)
+	l.mu.Unlock()
+	select {
+	case <-done:
+	case <-time.After(patience):
+	case <-ctx.Done():
+	}
+}
+
+// read calls f on one state of the index, and again after a repair if that fails.
+func (l *Library) read(ctx context.Context, f func(*sql.Tx) error) (err error) {
+	const attempts = 3 // the first wait may be for an update that knew of no damage
+	for attempt := 1; ; attempt++ {
+		if l.life.Err() != nil {
+			return errClosed
+		}
+		l.mu.Lock()
+		x := l.index
+		l.mu.Unlock()
+		var tx *sql.Tx
+		if tx, err = x.db.BeginTx(ctx, nil); err == nil {
+			err = f(tx)
+			_ = tx.Rollback() // it has written nothing
+		}
+		switch {
+		case err == nil:
+			return nil
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case attempt == attempts:
+			return fmt.Errorf("read the index of the documents: %w", err)
+		}
+		l.mu.Lock()
+		done := l.start(x)
+		l.mu.Unlock()
+		select {
+		case <-done:
+		case <-ctx.Done():
+		}
+	}
+}

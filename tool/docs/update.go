@@ -1,0 +1,146 @@
+package docs
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/ramify/ramify/tool/docs/internal/pdf"
+)
+
+// A survey is what an update has found.
+type survey struct {
+	pages   int
+	skipped []error
+	fatal   error // the first of them that Open does not pass over
+}
+
+// A knownFile is a row of the table files.
+type knownFile struct {
+	id                     int64
+	stamp, digest, problem string
+	broken                 bool
+}
+
+// update brings the index in line with the files. An error is the index's
+// fault or the context's, never a document's. Work is committed as it goes, so
+// that the next update goes on from an interruption.
+func (x *index) update(ctx context.Context, roots []root) (s survey, err error) {
+	lock, err := x.lock(ctx)
+	if err != nil {
+		return s, err
+	}
+	defer lock.Close()
+	if err := x.create(ctx); err != nil {
+		return s, err
+	}
+	u := updater{writer: writer{db: x.db}, pdfs: pdf.Reader{Cache: filepath.Join(filepath.Dir(x.path), "pdfium")}, buffer: make([]byte, 64<<10)}
+	defer u.pdfs.Close()
+	if err := u.begin(); err != nil {
+		return s, err
+	}
+	defer u.rollback()
+	known, err := u.files()
+	if err != nil {
+		return s, err
+	}
+	for f := range walk(roots, filepath.Dir(x.path)) {
+		var k knownFile
+		if f.err == nil {
+			if k, err = u.refresh(ctx, f, known[f.path]); err != nil {
+				return s, err
+			}
+			delete(known, f.path)
+			if k.problem != "" {
+				f.err = errors.New(k.problem)
+			}
+		}
+		if f.err != nil {
+			s.skipped = append(s.skipped, inFile(f.path, f.err))
+			// One broken line hides every page of its file, so that is not passed over.
+			if s.fatal == nil && (k.broken || f.named && !u.hasPages(k.id)) {
+				s.fatal = inFile(f.path, f.err)
+			}
+		}
+		if err := errors.Join(ctx.Err(), u.commitIfDue()); err != nil {
+			return s, err
+		}
+	}
+	if err := u.forget(ctx, known); err != nil {
+		return s, err
+	}
+	if err := u.tx.QueryRow("SELECT count(DISTINCT digest) FROM pages").Scan(&s.pages); err != nil {
+		return s, err
+	}
+	return s, u.tx.Commit()
+}
+
+type updater struct {
+	writer
+	pdfs   pdf.Reader
+	buffer []byte
+}
+
+// refresh reads a file again, unless its stamp or else its bytes are the same as before.
+func (u *updater) refresh(ctx context.Context, f file, old knownFile) (k knownFile, err error) {
+	if f.stamp != "" && f.stamp == old.stamp {
+		return old, nil
+	}
+	k = knownFile{id: old.id, stamp: f.stamp}
+	opened, problem := os.Open(f.absolute)
+	if problem == nil {
+		defer opened.Close()
+		k.digest, problem = u.digest(opened)
+	}
+	if problem == nil && k.digest == old.digest {
+		if k.problem, k.broken = old.problem, old.broken; k == old {
+			return k, nil
+		}
+		return k, u.saveFile(k)
+	}
+	edit, err := u.edit(f.path, &k)
+	if err != nil {
+		return k, err
+	}
+	if problem == nil {
+		problem = readFile(ctx, opened, &u.pdfs, func(r record) error {
+			err = errors.Join(ctx.Err(), edit.add(r))
+			return err
+		})
+	}
+	if err != nil || ctx.Err() != nil {
+		return k, errors.Join(err, ctx.Err())
+	}
+	if problem == nil && len(edit.kept) == 0 {
+		problem = errEmpty
+	}
+	if problem != nil {
+		if _, partly := errors.AsType[*partError](problem); !partly {
+			clear(edit.kept)
+		}
+		pathErr, passing := errors.AsType[*fs.PathError](problem)
+		if passing {
+			problem = pathErr.Err
+		}
+		if passing || errors.As(problem, new(passingError)) {
+			k.stamp, k.digest = "", ""
+		}
+		k.problem, k.broken = problem.Error(), errors.Is(problem, errNotAPage)
+	}
+	return k, errors.Join(edit.finish(ctx), u.saveFile(k))
+}
+
+// digest reads f to its end, and rewinds it.
+func (u *updater) digest(f *os.File) (string, error) {
+	hash := sha256.New()
+	if _, err := io.CopyBuffer(hash, struct{ io.Reader }{f}, u.buffer); err != nil {
+		return "", err
+	}
+	_, err := f.Seek(0, io.SeekStart)
+	return hex.EncodeToString(hash.Sum(nil)[:10]), err
+}
