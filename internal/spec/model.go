@@ -19,7 +19,6 @@ import (
 type openModel struct {
 	model     ramify.Model
 	recording *recorded.Model
-	price     *ramify.Price
 	weights   string
 	brief     bool
 	parallel  int
@@ -57,7 +56,6 @@ func (s Spec) parseModel(name string) (provider, arg string, err error) {
 	return provider, arg, err
 }
 
-// openModel returns a model at the price that it has in s.
 func (b *Builder) openModel(ctx context.Context, s Spec, name string) (*openModel, error) {
 	if b.models == nil {
 		b.models, b.limit = map[string]*openModel{}, model.NewLimit(cmp.Or(b.Parallel, DefaultParallel))
@@ -75,9 +73,7 @@ func (b *Builder) openModel(ctx context.Context, s Spec, name string) (*openMode
 			return nil, err
 		}
 	}
-	m := *b.models[key]
-	m.price = s.priceOf(name)
-	return &m, nil
+	return b.models[key], nil
 }
 
 func (b *Builder) open(ctx context.Context, s Spec, provider, arg string) (m *openModel, err error) {
