@@ -23,11 +23,12 @@ export function cardHeight(items) {
   return long.length > items.length / 4 ? 48 : 30;
 }
 
-/** Returns the colour that stands for a node. @param {Item} item @returns {keyof Palette} */
+/** Returns the colour that stands for a node from afar. @param {Item} item @returns {keyof Palette} */
 export function toneOf({ node }) {
-  if (node.verified) return "good";
-  if (node.fate === "rejected") return "bad";
-  return node.value === null ? "edge" : valueTone(node.value);
+  if (node.verified) return "high";
+  if (node.fate === "rejected") return "low";
+  if (node.value === null) return "edge";
+  return /** @type {const} */ ({ bad: "low", warn: "middle", good: "high" })[valueTone(node.value)];
 }
 
 export class Cards {

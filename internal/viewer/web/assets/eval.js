@@ -22,8 +22,8 @@ const intervalText = ({ interval }) => `95% interval ${percent(interval[0])} to 
 /** Draws an accuracy and its interval on a scale from 0 to 1. @param {EvalResult} result */
 export function gauge(result) {
   const element = h("div", { class: "gauge", role: "img", title: intervalText(result) }, h("i"), h("b"));
-  element.style.setProperty("--low", percent(result.interval[0]));
-  element.style.setProperty("--high", percent(result.interval[1]));
+  element.style.setProperty("--from", percent(result.interval[0]));
+  element.style.setProperty("--to", percent(result.interval[1]));
   element.style.setProperty("--at", percent(result.accuracy));
   return element;
 }

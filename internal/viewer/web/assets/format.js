@@ -93,8 +93,8 @@ export function tally(verdicts) {
   });
 }
 
-/** @param {string} text */
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** Begins a text with a capital, unless its first word is a name, as in "openai: …". @param {string} text */
+export const capital = (text) => text.replace(/^[a-z](?=[a-z]*(?: |$))/, (letter) => letter.toUpperCase());
 
 /** @type {Record<Edit, string>} */
 export const editWords = {

@@ -32,7 +32,7 @@ export class Inspector {
   update(run, item) {
     const { node } = item;
     refresh(this.#head, node.id, () => this.#heading(item));
-    refresh(this.#facts, [node, item.won], () => this.#factsOf(run, item));
+    refresh(this.#facts, [node, item.won, run.status], () => this.#factsOf(run, item));
     if (item !== this.#item) {
       this.#item = item;
       this.#body.scrollTop = 0;

@@ -18,6 +18,12 @@ export function poll(ask, signal) {
   }, pause);
 }
 
+/** Returns for how many milliseconds a run need not be read again, with all its nodes. @param {Run} run */
+function rest({ status, out_of_budget: short }) {
+  if (status === "running" || status === "waiting") return 0;
+  return status === "answered" || (status === "unsolved" && !short) ? Infinity : 3 * pause;
+}
+
 /**
  * Follows a run, and returns a function that looks at it again at once. A run
  * that has stopped is still polled, since a terminal may resume or approve it.
@@ -29,7 +35,8 @@ export function poll(ask, signal) {
 export function watch(id, on, signal) {
   /** @type {EventSource | undefined} */
   let stream;
-  let settled = false;
+  /** When to open the stream again, once it has closed. */
+  let due = 0;
 
   function close() {
     stream?.close();
@@ -42,7 +49,7 @@ export function watch(id, on, signal) {
     stream = api.events(id);
     stream.addEventListener("run", (event) => {
       const run = JSON.parse(event.data);
-      settled = run.status === "answered";
+      due = Date.now() + rest(run);
       on.trouble(undefined);
       on.run(run);
     });
@@ -50,20 +57,20 @@ export function watch(id, on, signal) {
     stream.addEventListener("end", close);
     stream.addEventListener("error", () => {
       close();
-      settled = false;
+      due = 0;
       // A stream does not say why it failed.
       api.run(id, signal).catch((error) => signal.aborted || on.trouble(error));
     });
   }
 
-  const openIfDue = () => stream || settled || open();
+  const openIfDue = () => stream || Date.now() < due || open();
   open();
   poll(openIfDue, signal);
   document.addEventListener(
     "visibilitychange",
     () => {
       if (!document.hidden) return openIfDue();
-      settled &&= !stream;
+      if (stream) due = 0;
       close();
     },
     { signal },

@@ -29,6 +29,7 @@ export function paint(scene) {
   pen.fillRect(0, 0, camera.width + 1, camera.height + 1);
   if (camera.zoom < legible) return paintFar(scene, items);
 
+  pen.wordSpacing = "1px";
   pen.scale(camera.zoom, camera.zoom);
   pen.translate(-view.left, -view.top);
   paintBranches(cards, items, top, bottom);

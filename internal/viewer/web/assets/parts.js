@@ -7,7 +7,7 @@ import { badge, valueTone } from "./widgets.js";
 
 /** @param {Action} action */
 export const actionView = (action) =>
-  h("div", "action", action.tool !== "move" && h("b", {}, action.tool), h("span", "text", actionInput(action, 2)));
+  h("div", "call", action.tool !== "move" && h("b", {}, action.tool), h("span", "text", actionInput(action, 2)));
 
 /** @param {Source[]} sources */
 export const sourceList = (sources) =>
@@ -41,7 +41,7 @@ export function turn(node) {
   /** @param {string} text */
   const prose = (text) => h("div", "text", text);
   const lines = [
-    node.original && line("Was", h("del", "text", node.original)),
+    node.edit === "replace" && node.original && line("Was", h("del", "text", node.original)),
     node.thought && line("Thought", prose(node.thought)),
     node.action && !finishes && line("Action", actionView(node.action)),
     node.answer && line("Answer", prose(node.answer)),

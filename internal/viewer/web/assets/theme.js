@@ -65,6 +65,9 @@ const colourNames = /** @type {const} */ ([
   "warn-soft",
   "bad",
   "bad-soft",
+  "low",
+  "middle",
+  "high",
   "person",
   "person-soft",
 ]);
