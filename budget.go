@@ -1,6 +1,7 @@
 package ramify
 
 import (
+	"cmp"
 	"errors"
 	"time"
 )
@@ -21,14 +22,20 @@ type Budget struct {
 type Price struct {
 	Input  float64 `json:"input"`
 	Output float64 `json:"output"`
+
+	Cached     float64 `json:"cached,omitempty"`      // input read from a prompt cache; 0 means Input
+	CacheWrite float64 `json:"cache_write,omitempty"` // input written to one; 0 means Input
 }
 
-// of returns the cost of some tokens, or nil if the price is unknown.
-func (p *Price) of(input, output int) *float64 {
-	if p == nil {
-		return nil
+// of returns the cost of a response, or nil if it is unknown.
+func (p *Price) of(r *Response) *float64 {
+	if p == nil || r.Cost != nil {
+		return r.Cost
 	}
-	return new((float64(input)*p.Input + float64(output)*p.Output) / 1e6)
+	input := float64(max(r.InputTokens-r.CachedTokens-r.CacheWriteTokens, 0))*p.Input +
+		float64(r.CachedTokens)*cmp.Or(p.Cached, p.Input) +
+		float64(r.CacheWriteTokens)*cmp.Or(p.CacheWrite, p.Input)
+	return new((input + float64(r.OutputTokens)*p.Output) / 1e6)
 }
 
 // Usage counts what was sent to models.
@@ -37,8 +44,9 @@ type Usage struct {
 	Samples      int      `json:"samples"` // replies; a missed request counts as one
 	InputTokens  int      `json:"input_tokens"`
 	OutputTokens int      `json:"output_tokens"`
-	Cost         *float64 `json:"cost_usd"`         // nil where a price is unknown
-	Missed       int      `json:"missed,omitempty"` // requests that a recording had no answer to
+	CachedTokens int      `json:"cached_tokens,omitempty"` // of the input
+	Cost         *float64 `json:"cost_usd"`                // nil where a price is unknown
+	Missed       int      `json:"missed,omitempty"`        // requests that a recording had no answer to
 }
 
 // Tokens returns the input and output tokens together.
@@ -52,6 +60,7 @@ func (u Usage) Plus(v Usage) Usage {
 		Samples:      u.Samples + v.Samples,
 		InputTokens:  u.InputTokens + v.InputTokens,
 		OutputTokens: u.OutputTokens + v.OutputTokens,
+		CachedTokens: u.CachedTokens + v.CachedTokens,
 		Missed:       u.Missed + v.Missed,
 	}
 	unknown := u.Cost == nil && u.Requests > 0 || v.Cost == nil && v.Requests > 0

@@ -28,7 +28,11 @@ func (n *Node) Generate(ctx context.Context, name string, req Request) (*Respons
 	r.asked[q] += req.N
 
 	all := &Response{}
-	return all, n.collect(ctx, n.ID+"/"+name, req, 0, all)
+	err := n.collect(ctx, n.ID+"/"+name, req, 0, all)
+	if !req.judges() {
+		n.asked = n.ID + "/" + name
+	}
+	return all, err
 }
 
 // A question is what a request asks, whatever its wording.
@@ -39,6 +43,9 @@ func (n *Node) collect(ctx context.Context, key string, req Request, first int, 
 	got, err := n.run.request(ctx, key, req, first)
 	if err != nil {
 		return err
+	}
+	for _, warning := range got.Warnings {
+		n.Warn(warning)
 	}
 	all.add(got)
 	size := len(got.Replies)
@@ -64,14 +71,16 @@ func (r *Response) add(more *Response) {
 	r.Replies = append(r.Replies, more.Replies...)
 	r.InputTokens += more.InputTokens
 	r.OutputTokens += more.OutputTokens
+	r.CachedTokens += more.CachedTokens
 	r.Final = r.Final || more.Final
 }
 
-// An outcome is what the journal keeps of a request. A full context is kept
-// too, since the strategy may go on with a shorter prompt.
+// An outcome is what the journal keeps of a request. Two refusals are
+// kept too, since the strategy may go on with another request.
 type outcome struct {
 	Response
 	ContextFull string `json:"context_full,omitempty"`
+	NoTools     string `json:"no_tools,omitempty"`
 }
 
 // request sends one request, within the budget.
@@ -123,32 +132,37 @@ func (r *run) request(ctx context.Context, key string, req Request, first int) (
 	if err := json.Unmarshal(e.Output, &out); err != nil {
 		return nil, fmt.Errorf("step %s: %w", key, err)
 	}
-	if out.ContextFull != "" {
-		return nil, contextFull(out.ContextFull)
+	switch {
+	case out.ContextFull != "":
+		return nil, refusal{out.ContextFull, ErrContextFull}
+	case out.NoTools != "":
+		return nil, refusal{out.NoTools, ErrNoTools}
 	}
 	return &out.Response, nil
 }
 
 // drain returns the budget's refusal once the calls in flight, which may bring
 // the answer, are handed over. No request overtakes the refused one meanwhile.
-func (r *run) drain(ctx context.Context, refusal error) error {
+func (r *run) drain(ctx context.Context, spent error) error {
 	first := r.ledger.closing == nil
-	r.ledger.closing = refusal
+	r.ledger.closing = spent
 	for ctx.Err() == nil && r.turns.calls > 0 {
 		r.turns.yield()
 	}
 	if first {
 		r.ledger.closing = nil
 	}
-	return cmp.Or(ctx.Err(), refusal)
+	return cmp.Or(ctx.Err(), spent)
 }
 
 func send(ctx context.Context, model Model, req *Request, price *Price) (outcome, Usage, error) {
-	sent := Usage{Requests: 1, Cost: price.of(0, 0)}
+	sent := Usage{Requests: 1, Cost: price.of(&Response{})}
 	resp, err := model.Generate(ctx, req)
 	switch {
 	case errors.Is(err, ErrContextFull):
 		return outcome{ContextFull: err.Error()}, sent, nil
+	case errors.Is(err, ErrNoTools):
+		return outcome{NoTools: err.Error()}, sent, nil
 	case err != nil && ctx.Err() != nil && !errors.Is(err, ErrNotSent):
 		return outcome{}, sent, err
 	case err != nil:
@@ -162,8 +176,8 @@ func send(ctx context.Context, model Model, req *Request, price *Price) (outcome
 	if sent.Samples == 0 {
 		sent.Samples, sent.Missed = 1, 1
 	}
-	sent.InputTokens, sent.OutputTokens = out.InputTokens, out.OutputTokens
-	sent.Cost = price.of(out.InputTokens, out.OutputTokens)
+	sent.InputTokens, sent.OutputTokens, sent.CachedTokens = out.InputTokens, out.OutputTokens, out.CachedTokens
+	sent.Cost = price.of(resp)
 	return out, sent, nil
 }
 
@@ -175,8 +189,11 @@ func (r *run) seedFor(key string) int64 {
 	return int64((sum ^ sum>>32) & (1<<31 - 1))
 }
 
-// contextFull is ErrContextFull in the model's own words.
-type contextFull string
+// A refusal is a sentinel in the model's own words.
+type refusal struct {
+	text string
+	kind error
+}
 
-func (e contextFull) Error() string { return string(e) }
-func (contextFull) Unwrap() error   { return ErrContextFull }
+func (e refusal) Error() string { return e.text }
+func (e refusal) Unwrap() error { return e.kind }

@@ -83,7 +83,7 @@ func TestGenerate(t *testing.T) {
 		s := &server{fail: func(*ramify.Request) error { return ramify.ErrContextFull }}
 		rn := ramify.Runner{Model: s, Journal: &ramify.MemoryJournal{}}
 		_, first := rn.Run(t.Context(), asking(ramify.Prompt("q")), job)
-		_, again := rn.Resume(t.Context(), asking(ramify.Prompt("q")), job.ID, nil)
+		_, again := rn.Resume(t.Context(), asking(ramify.Prompt("q")), job)
 		if !errors.Is(first, ramify.ErrContextFull) || !errors.Is(again, ramify.ErrContextFull) || s.sent != 1 {
 			t.Errorf("errors %v and %v after %d requests", first, again, s.sent)
 		}

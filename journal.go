@@ -39,6 +39,7 @@ type Entry struct {
 	Output   json.RawMessage
 	Usage    Usage
 	Elapsed  time.Duration
+	Reused   bool // taken over from the run that this one was forked from
 }
 
 // A Status says how a run stands.
@@ -50,6 +51,7 @@ const (
 	Answered    Status = "answered"
 	Unsolved    Status = "unsolved"    // the search or the budget ran out
 	Failed      Status = "failed"      // a model, check or journal failed
+	Waiting     Status = "waiting"     // a tool call waits for a person
 	Interrupted Status = "interrupted" // its context was canceled, or its process died
 )
 
@@ -64,21 +66,27 @@ type Run struct {
 	Seed       int64           `json:"seed"`
 	Spec       json.RawMessage `json:"spec,omitempty"`
 	Checked    bool            `json:"checked"`
+	Scored     bool            `json:"scored,omitempty"`
+	FinalCheck bool            `json:"final_check,omitempty"`
 	Budget     Budget          `json:"budget"`
 	Price      *Price          `json:"price,omitempty"`
 	JudgePrice *Price          `json:"judge_price,omitempty"`
+	Fork       *Fork           `json:"fork,omitempty"`
 
 	// How it stands.
-	Status     Status             `json:"status"`
-	Reason     string             `json:"reason,omitempty"`      // why it has no answer
-	Answer     string             `json:"answer"`                // or the best attempt, if it is not Answered
-	AnswerNode string             `json:"answer_node,omitempty"` // the ID of that node
-	Verified   bool               `json:"verified"`
-	TimedOut   bool               `json:"timed_out,omitempty"` // the time limit cut a step, even if an answer followed
-	Warnings   []string           `json:"warnings,omitempty"`
-	Metrics    map[string]float64 `json:"metrics,omitempty"`
-	Usage      Usage              `json:"usage"` // of all invocations together
-	Elapsed    time.Duration      `json:"elapsed_ns"`
+	Status      Status             `json:"status"`
+	Reason      string             `json:"reason,omitempty"`      // why it has no answer
+	Answer      string             `json:"answer"`                // or the best attempt, if it is not Answered
+	AnswerNode  string             `json:"answer_node,omitempty"` // the ID of that node
+	Verified    bool               `json:"verified"`
+	TimedOut    bool               `json:"timed_out,omitempty"`     // the time limit cut a step, even if an answer followed
+	OutOfBudget bool               `json:"out_of_budget,omitempty"` // it is Unsolved, and a larger budget may help
+	Unreadable  bool               `json:"unreadable,omitempty"`    // it is Unsolved for want of a reply in the right form
+	Pending     *Pending           `json:"pending,omitempty"`       // the call for which it is Waiting
+	Warnings    []string           `json:"warnings,omitempty"`
+	Metrics     map[string]float64 `json:"metrics,omitempty"`
+	Usage       Usage              `json:"usage"` // of all invocations together
+	Elapsed     time.Duration      `json:"elapsed_ns"`
 }
 
 // A Tree is a run with its nodes. Parents come before their children. The

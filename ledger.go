@@ -19,18 +19,35 @@ func (a amount) plus(b amount) amount {
 	return amount{a.requests + b.requests, a.tokens + b.tokens, a.cost + b.cost}
 }
 
-// Tokens that a chat template may add to a prompt, and to each message.
-const promptOverhead, messageOverhead = 64, 8
+// Tokens that a chat template may add.
+const (
+	promptOverhead  = 64
+	messageOverhead = 8
+	toolsOverhead   = 600 // to explain native calls
+	callOverhead    = 64  // for each tool or call
+)
 
 // worstCase returns the most that req could use. No tokenizer is at hand, so
 // it relies on a token being at least one byte.
 func worstCase(req *Request, price *Price) amount {
 	input := promptOverhead
 	for _, m := range req.Messages {
-		input += len(m.Content) + messageOverhead
+		input += len(m.Content) + len(m.Opaque) + messageOverhead
+		for _, c := range m.Calls {
+			input += len(c.Tool) + len(c.Arguments) + callOverhead
+		}
 	}
-	output := req.N * req.MaxTokens
-	return Usage{Requests: 1, InputTokens: input, OutputTokens: output, Cost: price.of(input, output)}.amount()
+	for i, t := range req.Tools {
+		if i == 0 {
+			input += toolsOverhead
+		}
+		input += len(t.Name) + len(t.Description) + len(t.Schema) + callOverhead
+	}
+	most := &Response{InputTokens: input, OutputTokens: req.N * req.MaxTokens}
+	if price != nil && price.CacheWrite > price.Input {
+		most.CacheWriteTokens = input
+	}
+	return Usage{Requests: 1, InputTokens: input, OutputTokens: most.OutputTokens, Cost: price.of(most)}.amount()
 }
 
 // A ledger holds a run to its budget.

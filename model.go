@@ -18,14 +18,27 @@ type Model interface {
 var (
 	// ErrContextFull means that the model's context cannot hold the request.
 	ErrContextFull = errors.New("the prompt does not fit the model's context")
+	// ErrNoTools means that the model or its server cannot take a request's Tools.
+	ErrNoTools = errors.New("the model takes no native tool calls")
 	// ErrNotSent marks a request that was canceled before it left, and so cost nothing.
 	ErrNotSent = errors.New("the request was not sent")
 )
 
 // A Message is one turn of a conversation.
 type Message struct {
-	Role    string `json:"role"` // "system", "user" or "assistant"
+	Role    string `json:"role"` // "system", "user", "assistant" or "tool"
 	Content string `json:"content"`
+
+	Calls  []Call `json:"calls,omitempty"`   // of an assistant; a "tool" message follows for each
+	Opaque string `json:"opaque,omitempty"`  // of an assistant, as its Reply had it
+	CallID string `json:"call_id,omitempty"` // the call whose result a "tool" message holds
+}
+
+// A Call is a model's native request to use a tool.
+type Call struct {
+	ID        string `json:"id"` // a model may leave it empty; in a Message it never is
+	Tool      string `json:"tool"`
+	Arguments string `json:"arguments"` // a JSON object; in a Reply it may be broken
 }
 
 // System returns a message that instructs the model.
@@ -44,6 +57,9 @@ type Request struct {
 	MaxTokens   int       `json:"max_tokens,omitempty"`  // longest reply; 0 means 1024
 	Temperature *float64  `json:"temperature,omitempty"` // nil leaves it to the model
 	Stop        []string  `json:"stop,omitempty"`        // a reply ends before any of these
+
+	// Tools are offered for native calls.
+	Tools []ToolSpec `json:"tools,omitempty"`
 
 	// Grammar is the form of a reply, in llama.cpp's GBNF. A model that cannot
 	// constrain its decoding ignores it, so the caller still checks the reply.
@@ -72,8 +88,15 @@ func (r *Request) judges() bool {
 // A Response holds a model's replies to one request.
 type Response struct {
 	Replies      []Reply `json:"replies"`
-	InputTokens  int     `json:"input_tokens,omitempty"`
+	InputTokens  int     `json:"input_tokens,omitempty"`  // cached ones included
 	OutputTokens int     `json:"output_tokens,omitempty"` // of all replies together
+
+	CachedTokens     int      `json:"cached_tokens,omitempty"`      // input read from the server's prompt cache
+	CacheWriteTokens int      `json:"cache_write_tokens,omitempty"` // input written to it
+	Cost             *float64 `json:"cost_usd,omitempty"`           // where the server states it
+
+	// Warnings are passed on to the person who reads the run's result.
+	Warnings []string `json:"warnings,omitempty"`
 
 	// Final reports that asking again is useless, as when a recording has run
 	// out. A final response without replies is counted in Usage.Missed.
@@ -85,4 +108,9 @@ type Reply struct {
 	Text      string `json:"text"`
 	Reasoning string `json:"reasoning,omitempty"` // where the server returns it apart from Text
 	Cut       bool   `json:"cut,omitempty"`       // ended by a limit, not by the model
+	Calls     []Call `json:"calls,omitempty"`
+
+	// Opaque holds what the provider wants back with this turn, such as signed
+	// reasoning. A Model ignores what another provider's Model put here.
+	Opaque string `json:"opaque,omitempty"`
 }

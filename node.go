@@ -3,6 +3,7 @@ package ramify
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 )
@@ -20,15 +21,25 @@ type Strategy interface {
 // ErrUnsolved is wrapped by the error of a strategy that has nothing left to try.
 var ErrUnsolved = errors.New("no answer found")
 
+// ErrUnreadable is the [ErrUnsolved] of a strategy that could not read the model's replies.
+var ErrUnreadable = fmt.Errorf("%w", ErrUnsolved)
+
 // A Node is one step of a run. A strategy sets its fields as it learns them,
 // and calls Save to have a later change shown before the run ends.
 type Node struct {
 	ID     string `json:"id"`     // the path from the root, "0", such as "0.2.1"
 	Parent string `json:"parent"` // empty for the root
 
-	Thought     string  `json:"thought"`
-	Action      *Action `json:"action,omitempty"`
-	Observation string  `json:"observation,omitempty"`
+	Thought     string   `json:"thought"`
+	Action      *Action  `json:"action,omitempty"`
+	Observation string   `json:"observation,omitempty"`
+	Sources     []Source `json:"sources,omitempty"` // of the observation
+
+	// Origin is the key of the request whose reply the thought comes from. The
+	// keys of further requests for the same replies add "+" and a number to it.
+	Origin   string `json:"origin,omitempty"`
+	Edit     Edit   `json:"edit,omitempty"`     // what a person did to the thought
+	Original string `json:"original,omitempty"` // the model's thought, if they changed it
 
 	State    string   `json:"state"`    // what the thoughts so far lead to
 	Value    *float64 `json:"value"`    // from 0 to 1; nil if it was not judged
@@ -45,12 +56,8 @@ type Node struct {
 	children []*Node
 	depth    int
 	dirty    bool
-}
-
-// An Action is a call to a tool.
-type Action struct {
-	Tool  string `json:"tool"`
-	Input string `json:"input"`
+	born     int    // steps that the run had begun when it was added
+	asked    string // the key of its latest request for thoughts
 }
 
 // A Fate says why a branch ended. A node that was kept has none.
@@ -63,18 +70,37 @@ const (
 	Rejected Fate = "rejected" // it broke a rule, failed the check or was unreadable
 )
 
-// Add returns a new last child of n.
-func (n *Node) Add(thought string) *Node {
+// Add returns a new last child of n, for a thought that the model wrote.
+//
+// A person may change that thought, in a fork or a review, so a strategy goes
+// by the child's Thought and Edit. After [Replace] or [Insert] the Thought is
+// theirs, and what the model wrote after its own no longer applies. After [Drop]
+// the child has ended. After [Redo] the strategy should ask again, if it can.
+func (n *Node) Add(thought string) *Node { return n.AddAction(thought, nil) }
+
+// AddAction is Add for a thought that comes with an action. The child loses
+// that action if a person gives another thought.
+func (n *Node) AddAction(thought string, action *Action) *Node {
+	r := n.run
 	child := &Node{
 		ID:      n.ID + "." + strconv.Itoa(len(n.children)),
 		Parent:  n.ID,
 		Thought: thought,
-		run:     n.run,
+		Action:  action,
+		Origin:  n.asked,
+		run:     r,
 		parent:  n,
 		depth:   n.depth + 1,
+		born:    len(r.used),
+	}
+	if child.Origin == "" && n.born == child.born { // a later line of the same reply
+		child.Origin = n.Origin
 	}
 	n.children = append(n.children, child)
-	n.run.nodes = append(n.run.nodes, child)
+	r.nodes = append(r.nodes, child)
+	if r.broken == nil {
+		r.broken = r.edit(child)
+	}
 	child.Save()
 	return child
 }
@@ -105,6 +131,9 @@ func (n *Node) Depth() int { return n.depth }
 // Problem returns the text of the problem that the run is to solve.
 func (n *Node) Problem() string { return n.run.Problem }
 
+// Seed returns the seed of the run's [Job].
+func (n *Node) Seed() int64 { return n.run.Seed }
+
 // Warn adds a message for the person who reads the result, once.
 func (n *Node) Warn(message string) {
 	if !slices.Contains(n.run.Warnings, message) {
@@ -120,65 +149,10 @@ func (n *Node) Measure(name string, value float64) {
 	n.run.Metrics[name] = value
 }
 
-// Checked reports whether the run has a [Check].
-func (n *Node) Checked() bool { return n.run.Checked }
-
-// Submit makes answer the answer of n and reports whether it stands. If the
-// run has a [Check], n becomes Verified or Rejected. The same answer is checked
-// once in a run.
-func (n *Node) Submit(ctx context.Context, answer string) (bool, error) {
-	if n.run.turns.away.Load() {
-		return false, errOutOfTurn
-	}
-	if n.Answer != "" && n.Fate == Rejected && n.Note == n.run.complaints[n.Answer] {
-		n.Fate, n.Note = "", "" // the complaint was about an earlier answer
-	}
-	n.Answer, n.Verified = answer, false
-	n.Save()
-	if !n.run.Checked {
-		return true, nil
-	}
-	complaint, err := n.complaint(ctx, answer)
-	if err != nil {
-		return false, err
-	}
-	if complaint != "" {
-		n.End(Rejected, complaint)
-		return false, nil
-	}
-	n.Verified = true
-	n.Save()
-	return true, nil
-}
-
-// complaint returns the check's word on an answer, and asks only for a new one.
-func (n *Node) complaint(ctx context.Context, answer string) (string, error) {
-	r := n.run
-	for r.checking[answer] {
-		r.turns.yield()
-	}
-	if complaint, known := r.complaints[answer]; known {
-		return complaint, nil
-	}
-	name := "check"
-	for i := 2; r.used[n.ID+"/"+name]; i++ {
-		name = "check" + strconv.Itoa(i)
-	}
-	r.checking[answer] = true
-	defer delete(r.checking, answer)
-	complaint, err := Step(ctx, n, name, answer, func(ctx context.Context) (string, error) {
-		return r.check(ctx, answer)
-	})
-	if err == nil {
-		r.complaints[answer] = complaint
-	}
-	return complaint, err
-}
-
 // snapshot returns a copy of n that is no longer part of the run.
 func (n *Node) snapshot() Node {
 	c := *n
-	c.run, c.parent, c.children, c.dirty = nil, nil, nil, false
+	c.run, c.parent, c.children, c.dirty, c.born, c.asked = nil, nil, nil, false, 0, ""
 	c.Verdicts = append([]string{}, n.Verdicts...)
 	if n.Value != nil {
 		c.Value = new(*n.Value)

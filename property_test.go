@@ -120,7 +120,7 @@ func TestResumeUnderALargerBudget(t *testing.T) {
 			rn.Budget.Requests *= 2
 			rn.Budget.Tokens += rn.Budget.Tokens / 3
 			rn.Budget.Cost *= 1.5
-			res := ended(t)(rn.Resume(t.Context(), tr.bush, job.ID, nil))
+			res := ended(t)(rn.Resume(t.Context(), tr.bush, job))
 			withinBudget(t, s, rn.Budget)
 			paidOnce(t, s)
 			replaysExactly(t, rn, tr.bush, res)
@@ -139,7 +139,7 @@ func TestResumeEndsAsAnUnbrokenRun(t *testing.T) {
 		if res, err := rn.Run(ctx, tr.bush, job); err != nil && res.Status != ramify.Interrupted {
 			t.Fatal(err)
 		}
-		got := ended(t)(rn.Resume(t.Context(), tr.bush, job.ID, nil))
+		got := ended(t)(rn.Resume(t.Context(), tr.bush, job))
 		paidOnce(t, s)
 		if diff := differences(want.Tree, got.Tree); diff != "" {
 			t.Fatal(diff)

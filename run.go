@@ -1,6 +1,7 @@
 package ramify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,12 +10,17 @@ import (
 	"time"
 )
 
+const rootID = "0"
+
 // A run is one invocation of a strategy.
 type run struct {
 	// Fixed before the strategy starts, so calls in flight may read them.
 	id             string
 	model, judge   Model
-	check          Check
+	job            Job // for its checks
+	approve        func(context.Context, Pending) (Decision, error)
+	review         func(Node) (Change, error)
+	token          string // tells this invocation from any other
 	journal        Journal
 	watch          func(Run, []Node)
 	recorded       map[string]Entry // by earlier invocations
@@ -28,15 +34,19 @@ type run struct {
 
 	// The rest belongs to the goroutine whose turn it is.
 	Run
-	turns      turns
-	ledger     ledger
-	spent      Usage
-	used       map[string]bool   // keys of steps
-	asked      map[question]int  // replies asked for
-	complaints map[string]string // the check's word on each answer
-	checking   map[string]bool   // answers whose check is in flight
-	nodes      []*Node
-	changed    []*Node
+	turns    turns
+	ledger   ledger
+	spent    Usage
+	used     map[string]bool  // keys of steps
+	asked    map[question]int // replies asked for
+	marks    map[string]mark  // of each answer
+	best     *Node            // the answer with the highest score
+	heritage heritage
+	shown    map[string]bool // nodes that earlier invocations saved
+	broken   error           // an edit failed, so no further step may begin
+	checking map[string]bool // answers whose check is in flight
+	nodes    []*Node
+	changed  []*Node
 }
 
 func (r *run) grow(ctx context.Context, s Strategy) (*Result, error) {
@@ -46,20 +56,25 @@ func (r *run) grow(ctx context.Context, s Strategy) (*Result, error) {
 	if r.Budget.Time > 0 {
 		r.deadline = r.began.Add(r.Budget.Time)
 	}
-	r.Status, r.Reason, r.TimedOut = Running, "", false
+	r.Status, r.Reason, r.Pending = Running, "", nil
+	r.TimedOut, r.OutOfBudget, r.Unreadable = false, false, false
 	r.Answer, r.AnswerNode, r.Verified = "", "", false
 	r.Warnings, r.Metrics = nil, nil
-	r.spend(Usage{Cost: r.Price.of(0, 0)})
+	r.spend(Usage{Cost: r.Price.of(&Response{})})
 
-	root := &Node{ID: "0", run: r}
+	root := &Node{ID: rootID, run: r}
 	r.nodes = []*Node{root}
 	root.Save()
 	if err := r.begin(ctx); err != nil {
 		return nil, err
 	}
 
-	answer, err := s.Grow(ctx, root)
-	err = r.conclude(ctx, answer, err)
+	var answer *Node
+	err := safely(func() (err error) {
+		answer, err = s.Grow(ctx, root)
+		return err
+	})
+	err = r.conclude(ctx, answer, cmp.Or(r.broken, err))
 
 	result := &Result{Spent: r.spent}
 	if saveErr := r.end(ctx, err); saveErr != nil && err == nil {
@@ -74,7 +89,12 @@ func (r *run) begin(ctx context.Context) error {
 	if r.earlier == nil {
 		return r.flush(ctx)
 	}
-	return r.journal.Save(context.WithoutCancel(ctx), r.record(), nil)
+	record := r.record()
+	err := r.journal.Save(context.WithoutCancel(ctx), record, nil)
+	if err == nil && r.watch != nil {
+		r.watch(record, nil)
+	}
+	return err
 }
 
 // end saves the whole tree. A resume that diverged leaves the run as it stood,
@@ -89,38 +109,6 @@ func (r *run) end(ctx context.Context, err error) error {
 	return r.flush(ctx)
 }
 
-// conclude records how the strategy ended, and returns the error of the run.
-func (r *run) conclude(ctx context.Context, answer *Node, err error) error {
-	if answer != nil {
-		r.Answer, r.AnswerNode = answer.Answer, answer.ID
-	}
-	if err == nil {
-		complaint, checked := r.complaints[r.Answer]
-		switch {
-		case answer == nil:
-			err = ErrUnsolved
-		case r.Checked && !checked:
-			err = fmt.Errorf("the strategy returned node %s without submitting its answer", answer.ID)
-		case complaint != "":
-			err = fmt.Errorf("%w: the check rejected the answer: %s", ErrUnsolved, complaint)
-		default:
-			r.Status, r.Verified = Answered, r.Checked
-			return nil
-		}
-	}
-	r.Reason = err.Error()
-	switch {
-	case errors.Is(err, ErrUnsolved), errors.Is(err, ErrBudget):
-		r.Status = Unsolved
-		return nil
-	case ctx.Err() != nil:
-		r.Status, r.Reason = Interrupted, "stopped before its end"
-		return ctx.Err()
-	}
-	r.Status = Failed
-	return err
-}
-
 func (r *run) spend(u Usage) {
 	r.spent = r.spent.Plus(u)
 	r.Usage = r.Usage.Plus(u)
@@ -133,13 +121,15 @@ func (r *run) flush(ctx context.Context) error {
 		n.dirty = false
 	}
 	r.changed = nil
+	if len(nodes) > 0 || r.Status != Running { // the totals alone can wait for the next node
+		if err := r.journal.Save(context.WithoutCancel(ctx), record, nodes); err != nil {
+			return err
+		}
+	}
 	if r.watch != nil {
 		r.watch(record, nodes)
 	}
-	if len(nodes) == 0 && r.Status == Running {
-		return nil // the totals can wait for the next node
-	}
-	return r.journal.Save(context.WithoutCancel(ctx), record, nodes)
+	return nil
 }
 
 // record returns a copy of the run's record that shares nothing that changes.

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// A Runner starts, resumes and replays runs. Only Model is required. A Runner
+// A Runner starts, resumes, forks and replays runs. Only Model is required. A Runner
 // may run many jobs at once.
 type Runner struct {
 	Model   Model
@@ -22,9 +22,18 @@ type Runner struct {
 	Price      *Price // of Model; nil if unknown
 	JudgePrice *Price // of Judge, if that is set; nil if unknown
 
-	// Watch, if set, is called as a run goes on, with the nodes that are new or
-	// changed. The run waits for it.
+	// Watch, if set, is called once a run is in the journal and as it goes on,
+	// with the nodes that are new or changed. The run waits for it.
 	Watch func(run Run, changed []Node)
+
+	// Approve decides on a call that waits for a person. If it is nil or returns
+	// [ErrWaiting], the run ends as Waiting, and a resume asks again. A decision
+	// covers one call, once.
+	Approve func(ctx context.Context, p Pending) (Decision, error)
+
+	// Review, if set, sees each new thought before the run goes on from it. An
+	// error fails the run.
+	Review func(ctx context.Context, n Node) (Change, error)
 }
 
 // A Job is a problem to solve.
@@ -32,15 +41,20 @@ type Job struct {
 	Problem string
 	Check   Check // nil means that answers stand unverified
 
+	// Score, if set, rates the answers that Check rejects, which guides a search.
+	// Without a Check, an answer stands if it scores 1, and a run that finds none
+	// is Answered with its best above 0.
+	Score Score
+
+	// FinalCheck, if set, sees only the answer that the strategy ends with. It
+	// catches one that was fitted to Check.
+	FinalCheck Check
+
 	ID   string          // of the run; empty means a new random one
 	Task string          // names the kind of problem
 	Seed int64           // from which each request's seed is derived
 	Spec json.RawMessage // stored with the run, for building its strategy again
 }
-
-// A Check accepts an answer by returning no complaint. An error means that it
-// could not tell, and fails the run.
-type Check func(ctx context.Context, answer string) (complaint string, err error)
 
 // A Result is a run as an invocation left it.
 type Result struct {
@@ -52,44 +66,60 @@ type Result struct {
 // error. One that ends Failed or Interrupted comes with its cause and its
 // Result, and can be resumed. The Result is nil only if the run never began.
 func (rn *Runner) Run(ctx context.Context, s Strategy, job Job) (*Result, error) {
+	r, err := rn.create(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	r.gate.open()
+	return r.grow(ctx, s)
+}
+
+func (rn *Runner) create(ctx context.Context, job Job) (*run, error) {
 	if job.ID != "" && rn.Journal != nil {
 		if _, err := rn.Journal.Load(ctx, job.ID); !errors.Is(err, ErrNoRun) {
 			return nil, cmp.Or(err, fmt.Errorf("run %s exists already", job.ID))
 		}
 	}
 	r := rn.newRun(Run{
-		ID:      cmp.Or(job.ID, strings.ToLower(rand.Text()[:8])),
-		Created: time.Now().UTC(),
-		Task:    job.Task,
-		Problem: strings.ToValidUTF8(job.Problem, "\uFFFD"),
-		Seed:    job.Seed,
-		Spec:    job.Spec,
-		Checked: job.Check != nil,
-	}, job.Check)
-	r.gate.open()
-	if err := rn.equip(r); err != nil {
-		return nil, err
-	}
-	return r.grow(ctx, s)
+		ID:         cmp.Or(job.ID, NewID()),
+		Created:    time.Now().UTC(),
+		Task:       job.Task,
+		Problem:    strings.ToValidUTF8(job.Problem, "\uFFFD"),
+		Seed:       job.Seed,
+		Spec:       job.Spec,
+		Checked:    job.Check != nil,
+		Scored:     job.Score != nil,
+		FinalCheck: job.FinalCheck != nil,
+	})
+	return r, rn.equip(ctx, r, job)
 }
 
-// Resume goes on with a run of the journal, given the strategy and the check
-// that it began with. Whatever is recorded is not asked or called again. The
+// NewID returns a random ID for a run.
+func NewID() string { return strings.ToLower(rand.Text()[:8]) }
+
+// Resume goes on with the run job.ID of the journal, given the strategy and the
+// job's checks that it began with; the rest of job is not read. Whatever is recorded is not asked or called again. The
 // Runner's budget covers the whole run, so raise it to continue a spent one;
 // only requests that an interruption or a failure cut off are not held against it.
 //
 // A step that has another input than the recorded one is an error wrapping
 // [ErrDiverged], and the journal keeps the run's earlier status and answer.
-func (rn *Runner) Resume(ctx context.Context, s Strategy, id string, check Check) (*Result, error) {
-	r, err := rn.reopen(ctx, id, check)
+func (rn *Runner) Resume(ctx context.Context, s Strategy, job Job) (*Result, error) {
+	r, err := rn.reopen(ctx, job.ID)
 	if err != nil {
 		return nil, err
 	}
-	if r.Checked != (check != nil) {
-		return nil, fmt.Errorf("resume %s: it began with another check: %w", id, ErrDiverged)
+	if r.Checked != (job.Check != nil) || r.Scored != (job.Score != nil) || r.FinalCheck != (job.FinalCheck != nil) {
+		return nil, fmt.Errorf("resume %s: it began with another check: %w", job.ID, ErrDiverged)
 	}
-	if err := rn.equip(r); err != nil {
+	if err := rn.equip(ctx, r, job); err != nil {
 		return nil, err
+	}
+	if r.Fork != nil {
+		// Without the earlier run, a fork has what it took over before it stopped.
+		if err := r.inherit(ctx); err != nil && !errors.Is(err, ErrNoRun) {
+			return nil, err
+		}
 	}
 	return r.grow(ctx, s)
 }
@@ -98,7 +128,7 @@ func (rn *Runner) Resume(ctx context.Context, s Strategy, id string, check Check
 // model, tool or check, and writes nothing. A step that is missing or has
 // another input is an error wrapping [ErrDiverged].
 func (rn *Runner) Replay(ctx context.Context, s Strategy, id string) (*Result, error) {
-	r, err := rn.reopen(ctx, id, nil)
+	r, err := rn.reopen(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -106,24 +136,23 @@ func (rn *Runner) Replay(ctx context.Context, s Strategy, id string) (*Result, e
 	return r.grow(ctx, s)
 }
 
-func (rn *Runner) newRun(record Run, check Check) *run {
+func (rn *Runner) newRun(record Run) *run {
 	return &run{
-		Run:        record,
-		id:         record.ID,
-		check:      check,
-		journal:    cmp.Or[Journal](rn.Journal, discard{}),
-		watch:      rn.Watch,
-		gate:       newGate(),
-		recorded:   map[string]Entry{},
-		used:       map[string]bool{},
-		asked:      map[question]int{},
-		complaints: map[string]string{},
-		checking:   map[string]bool{},
+		Run:      record,
+		id:       record.ID,
+		journal:  cmp.Or[Journal](rn.Journal, discard{}),
+		watch:    rn.Watch,
+		gate:     newGate(),
+		recorded: map[string]Entry{},
+		used:     map[string]bool{},
+		asked:    map[question]int{},
+		marks:    map[string]mark{},
+		checking: map[string]bool{},
 	}
 }
 
-// equip gives a run the Runner's models and budget.
-func (rn *Runner) equip(r *run) error {
+// equip gives a run the Runner's models, budget and person, and the job's checks.
+func (rn *Runner) equip(ctx context.Context, r *run, job Job) error {
 	if rn.Model == nil {
 		return errors.New("the Runner has no Model")
 	}
@@ -132,6 +161,10 @@ func (rn *Runner) equip(r *run) error {
 	if rn.Judge != nil {
 		r.judge, r.JudgePrice = rn.Judge, rn.JudgePrice
 	}
+	r.job, r.approve, r.token = job, rn.Approve, rand.Text()
+	if rn.Review != nil {
+		r.review = func(n Node) (Change, error) { return rn.Review(ctx, n) }
+	}
 	r.Budget = rn.Budget
 	if r.Budget.Cost > 0 && (r.Price == nil || r.JudgePrice == nil) {
 		return errors.New("a budget in dollars needs the model's price")
@@ -139,9 +172,9 @@ func (rn *Runner) equip(r *run) error {
 	return nil
 }
 
-func (rn *Runner) reopen(ctx context.Context, id string, check Check) (*run, error) {
+func (rn *Runner) reopen(ctx context.Context, id string) (*run, error) {
 	if rn.Journal == nil {
-		return nil, fmt.Errorf("%w: %q: the Runner has no Journal", ErrNoRun, id)
+		return nil, noJournal(id)
 	}
 	tree, err := rn.Journal.Load(ctx, id)
 	if err != nil {
@@ -151,11 +184,19 @@ func (rn *Runner) reopen(ctx context.Context, id string, check Check) (*run, err
 	if err != nil {
 		return nil, err
 	}
-	r := rn.newRun(tree.Run, check)
+	r := rn.newRun(tree.Run)
 	var usage Usage
 	for _, e := range entries {
 		r.recorded[e.Key] = e
-		usage = usage.Plus(e.Usage)
+		if !e.Reused {
+			usage = usage.Plus(e.Usage)
+		}
+	}
+	if rn.Review != nil {
+		r.shown = map[string]bool{}
+		for _, n := range tree.Nodes {
+			r.shown[n.ID] = true
+		}
 	}
 	if usage.Samples > r.Usage.Samples { // the process died before it saved the total
 		r.Usage = usage
@@ -163,6 +204,8 @@ func (rn *Runner) reopen(ctx context.Context, id string, check Check) (*run, err
 	r.earlier = &tree.Run
 	return r, nil
 }
+
+func noJournal(id string) error { return fmt.Errorf("%w: %q: the Runner has no Journal", ErrNoRun, id) }
 
 // discard is the journal of a run that is not kept.
 type discard struct{ Journal }

@@ -23,7 +23,7 @@ func TestResume(t *testing.T) {
 		plan := asking(question("a", 1, 9), question("b", 1, 9), question("c", 1, 9))
 		must(t, ramify.Failed)(rn.Run(t.Context(), plan, job))
 		s.fail = nil
-		res := must(t, ramify.Answered)(rn.Resume(t.Context(), plan, job.ID, nil))
+		res := must(t, ramify.Answered)(rn.Resume(t.Context(), plan, job))
 		equal(t, "requests now, in all, and served", []int{res.Spent.Requests, res.Usage.Requests, len(s.served)}, []int{2, 3, 3})
 	})
 	bubble(t, "keeps the replies of a request that was halved to fit", func(t *testing.T) {
@@ -33,27 +33,27 @@ func TestResume(t *testing.T) {
 		first := must(t, ramify.Unsolved)(rn.Run(t.Context(), plan, job))
 		equal(t, "replies that fit", first.Spent.Samples, 4)
 		rn.Budget.Tokens = 1000
-		res := must(t, ramify.Answered)(rn.Resume(t.Context(), plan, job.ID, nil))
+		res := must(t, ramify.Answered)(rn.Resume(t.Context(), plan, job))
 		equal(t, "replies now, and in the tree", []int{res.Spent.Samples, len(res.Nodes) - 1}, []int{4, 8})
 	})
 	bubble(t, "does not send again what an early stop canceled", func(t *testing.T) {
 		s := &server{delay: func(req *ramify.Request) time.Duration { return time.Duration(req.State[0]) }}
 		rn := ramify.Runner{Model: s, Journal: &ramify.MemoryJournal{}, Watch: func(ramify.Run, []ramify.Node) { synctest.Wait() }}
 		must(t, ramify.Answered)(rn.Run(t.Context(), race(new([]int), 1), job))
-		must(t, ramify.Answered)(rn.Resume(t.Context(), race(new([]int), 1), job.ID, nil))
+		must(t, ramify.Answered)(rn.Resume(t.Context(), race(new([]int), 1), job))
 		equal(t, "requests", s.sent, 4)
 	})
 	bubble(t, "overlaps the calls that are left", func(t *testing.T) {
 		rn := ramify.Runner{Model: &server{}, Journal: &ramify.MemoryJournal{}, Budget: ramify.Budget{Requests: 1}}
 		must(t, ramify.Unsolved)(rn.Run(t.Context(), race(new([]int), -1), job))
 		rn.Budget.Requests = 4
-		res := must(t, ramify.Answered)(rn.Resume(t.Context(), race(new([]int), -1), job.ID, nil))
+		res := must(t, ramify.Answered)(rn.Resume(t.Context(), race(new([]int), -1), job))
 		equal(t, "time of both invocations", res.Elapsed, 2*time.Second)
 	})
 	bubble(t, "with another prompt, leaves the run as it stood", func(t *testing.T) {
 		rn := ramify.Runner{Model: &server{}, Journal: &ramify.MemoryJournal{}}
 		want := must(t, ramify.Answered)(rn.Run(t.Context(), bush{width: 2, depth: 1, samples: 1}, job))
-		_, err := rn.Resume(t.Context(), bush{width: 2, depth: 1, samples: 2}, job.ID, nil)
+		_, err := rn.Resume(t.Context(), bush{width: 2, depth: 1, samples: 2}, job)
 		got, loadErr := rn.Journal.Load(t.Context(), job.ID)
 		if !errors.Is(err, ramify.ErrDiverged) || loadErr != nil {
 			t.Fatal(err, loadErr)

@@ -1,13 +1,16 @@
 package ramify
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -46,7 +49,7 @@ func (r *run) step(ctx context.Context, key string, messages []Message, in any, 
 	if r.turns.away.Load() {
 		return Entry{}, errOutOfTurn
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), r.broken); err != nil {
 		return Entry{}, err
 	}
 	if r.used[key] {
@@ -58,7 +61,10 @@ func (r *run) step(ctx context.Context, key string, messages []Message, in any, 
 		return Entry{}, err
 	}
 
-	kept, recorded := r.recorded[key]
+	kept, recorded, err := r.recall(ctx, e)
+	if err != nil {
+		return Entry{}, err
+	}
 	switch {
 	case recorded:
 		r.turns.aside(func(chan struct{}) { ended(kept, nil) })
@@ -66,6 +72,8 @@ func (r *run) step(ctx context.Context, key string, messages []Message, in any, 
 		err = fmt.Errorf("step %s is not recorded: %w", key, ErrDiverged)
 		if r.replayTimedOut {
 			err = r.timeUp
+		} else if p := r.earlier.Pending; p != nil && p.Key == key {
+			err = ErrWaiting
 		}
 		// The run may have canceled this call, so fail only when its turn comes.
 		r.turns.aside(func(chan struct{}) { ended(kept, err) })
@@ -105,8 +113,12 @@ func (r *run) perform(ctx context.Context, e *Entry, f call) (Entry, error) {
 		ctx, cancel = context.WithDeadlineCause(ctx, r.deadline, r.timeUp)
 		defer cancel()
 	}
-	out, usage, err := f(ctx)
-	e.Usage, e.Elapsed = usage, time.Since(start)
+	var out any
+	err := safely(func() (err error) {
+		out, e.Usage, err = f(ctx)
+		return err
+	})
+	e.Elapsed = time.Since(start)
 	if err != nil {
 		if errors.Is(context.Cause(ctx), r.timeUp) {
 			err = r.timeUp
@@ -129,6 +141,27 @@ func newEntry(key string, messages []Message, in any) (Entry, error) {
 	h.Write(input)
 	for _, m := range messages {
 		fmt.Fprintf(h, "\n%s %d %s", m.Role, len(m.Content), m.Content)
+		if len(m.Calls) > 0 || m.CallID != "" {
+			fmt.Fprintf(h, " %q %q", m.Calls, m.CallID)
+		}
 	}
 	return Entry{Key: key, Digest: hex.EncodeToString(h.Sum(nil)[:16]), Messages: slices.Clone(messages), Input: input}, nil
+}
+
+// nth returns the name of a step's n-th use at one node.
+func nth(name string, n int) string {
+	if n == 1 {
+		return name
+	}
+	return name + strconv.Itoa(n)
+}
+
+// safely turns a panic into an error, so that it fails one run and not the process.
+func safely(f func() error) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	return f()
 }

@@ -2,8 +2,8 @@ package ramify
 
 import (
 	"context"
-	"fmt"
-	"time"
+	"encoding/json"
+	"errors"
 )
 
 // A Tool does something on a model's behalf.
@@ -16,20 +16,36 @@ type Tool interface {
 	Call(ctx context.Context, call ToolCall) (ToolResult, error)
 }
 
+// ErrToolUnusable is wrapped by the error of a call that no other input would
+// mend, as when a program is missing. Unlike any other, it fails the run.
+var ErrToolUnusable = errors.New("a tool is unusable")
+
 // A ToolSpec describes a tool to the model.
 type ToolSpec struct {
-	Name        string // one word, in lower case
-	Input       string // a word or two for what the tool takes, such as "title"
-	Description string // one sentence
+	Name        string `json:"name"` // without spaces or brackets
+	Description string `json:"description"`
+
+	// A tool takes one text, unless it has a Schema and no Input: then it takes
+	// a JSON object, and checks it itself.
+	Input  string          `json:"input,omitempty"`  // a word for that text, such as "title"
+	Schema json.RawMessage `json:"schema,omitempty"` // the JSON Schema of the arguments of a native call
 
 	// ReadOnly promises that a call changes nothing outside the run. Any
-	// other tool is not called again after a crash in the middle of a call.
-	ReadOnly bool
+	// other tool is not called again after a crash in the middle of a call,
+	// and a search does not try it on its branches.
+	ReadOnly bool `json:"read_only,omitempty"`
+
+	// Approve makes each call wait for a person. See [Runner.Approve].
+	Approve bool `json:"approve,omitempty"`
 }
+
+// TakesObject reports whether the input of a call is a JSON object.
+func (s ToolSpec) TakesObject() bool { return s.Schema != nil && s.Input == "" }
 
 // A ToolCall is one use of a tool.
 type ToolCall struct {
-	Input string `json:"input"`
+	Input   string `json:"input"`
+	Problem string `json:"-"` // of the run, which fills it in
 
 	// Memory holds what earlier calls on this path of the tree chose to
 	// remember, such as the open page. It comes from the journal, so it
@@ -41,75 +57,12 @@ type ToolCall struct {
 type ToolResult struct {
 	Text   string            `json:"text"`             // the observation
 	Memory map[string]string `json:"memory,omitempty"` // entries to set for later calls
+
+	Sources []Source `json:"sources,omitempty"` // the passages that Text quotes
 }
 
-// toolOutcome is what the journal keeps of a call.
-type toolOutcome struct {
-	ToolResult
-	Failed bool `json:"failed,omitempty"`
-}
-
-// Use calls a tool as the action of n, and makes what it returns the
-// observation of n. If the tool fails, panics or outlasts the timeout, the
-// observation says so and ok is false; err is for failures of the run.
-// A timeout of 0 means none.
-func (n *Node) Use(ctx context.Context, tool Tool, call ToolCall, timeout time.Duration) (result ToolResult, ok bool, err error) {
-	if n.run.turns.away.Load() {
-		return ToolResult{}, false, errOutOfTurn
-	}
-	spec := tool.Spec()
-	n.Action = &Action{Tool: spec.Name, Input: call.Input}
-	n.Save()
-
-	_, begunBefore := n.run.recorded[n.ID+"/intent"]
-	if !spec.ReadOnly {
-		if _, err := Step(ctx, n, "intent", n.Action, func(context.Context) (bool, error) { return true, nil }); err != nil {
-			return ToolResult{}, false, err
-		}
-	}
-	out, err := Step(ctx, n, "tool", n.Action, func(ctx context.Context) (toolOutcome, error) {
-		if begunBefore {
-			return toolOutcome{}, fmt.Errorf("the run stopped during a call to %s, which may have taken effect and is not repeated", spec.Name)
-		}
-		result, err := callWithin(ctx, tool, call, timeout)
-		if err != nil && ctx.Err() == nil {
-			return toolOutcome{ToolResult{Text: "Error: " + err.Error()}, true}, nil
-		}
-		return toolOutcome{ToolResult: result}, err
-	})
-	if err != nil {
-		return ToolResult{}, false, err
-	}
-	n.Observation = out.Text
-	n.Save()
-	return out.ToolResult, !out.Failed, nil
-}
-
-// callWithin leaves behind a tool that ignores its context.
-func callWithin(ctx context.Context, tool Tool, call ToolCall, timeout time.Duration) (ToolResult, error) {
-	if timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the tool gave no result within %v", timeout))
-		defer cancel()
-	}
-	var result ToolResult
-	done := make(chan error, 1)
-	go func() {
-		defer func() {
-			if p := recover(); p != nil {
-				done <- fmt.Errorf("the tool crashed: %v", p)
-			}
-		}()
-		var err error
-		result, err = tool.Call(ctx, call)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		if err == nil || ctx.Err() == nil {
-			return result, err
-		}
-	case <-ctx.Done():
-	}
-	return ToolResult{}, context.Cause(ctx)
+// A Source names a passage that a tool has shown to the model.
+type Source struct {
+	Title    string `json:"title"`
+	Location string `json:"location"` // a path or a URL
 }

@@ -49,7 +49,7 @@ func TestUse(t *testing.T) {
 			rn := ramify.Runner{Model: &server{}, Journal: &ramify.MemoryJournal{}}
 			res := must(t, ramify.Answered)(rn.Run(t.Context(), using(tool{call: tt.call}, tt.timeout), job))
 			equal(t, "outcome", []string{res.Answer, res.Nodes[0].Observation}, []string{tt.ok, tt.observation})
-			again := must(t, ramify.Answered)(rn.Resume(t.Context(), using(tool{}, tt.timeout), job.ID, nil))
+			again := must(t, ramify.Answered)(rn.Resume(t.Context(), using(tool{}, tt.timeout), job))
 			equal(t, "differences on resume", differences(res.Tree, again.Tree), "")
 			time.Sleep(time.Minute) // for the tool that was left behind
 		})
@@ -77,7 +77,7 @@ func TestUseAfterAStopInTheMiddleOfACall(t *testing.T) {
 			}}, 0)
 			rn := ramify.Runner{Model: &server{}, Journal: &ramify.MemoryJournal{}}
 			must(t, ramify.Interrupted)(rn.Run(ctx, plan, job))
-			must(t, tt.status)(rn.Resume(t.Context(), plan, job.ID, nil))
+			must(t, tt.status)(rn.Resume(t.Context(), plan, job))
 			equal(t, "calls", calls.Load(), tt.calls)
 		})
 	}

@@ -84,7 +84,7 @@ func (n *Node) Each(ctx context.Context, count int, f func(ctx context.Context, 
 		go func() {
 			t.wait(place)
 			if first == nil {
-				if err := f(ctx, i); err != nil && first == nil {
+				if err := safely(func() error { return f(ctx, i) }); err != nil && first == nil {
 					first = err
 					cancel()
 				}

@@ -1,6 +1,6 @@
 // Package chain holds the strategies that ask for whole answers: [IO] and [CoT]
-// take one reply, [SelfConsistency] takes a majority of several, and [Retry]
-// samples until the run's check passes.
+// take one reply, [SelfConsistency] takes a majority of several, [Retry] samples
+// until the run's check passes, and [Revise] also mends what the check rejects.
 package chain
 
 import (
@@ -9,6 +9,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ramify/ramify"
@@ -52,7 +53,7 @@ func (s CoT) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) 
 }
 
 func (p Prompt) once(ctx context.Context, root *ramify.Node, role string) (*ramify.Node, error) {
-	got, err := p.sample(ctx, root, role, p.request(role, root.Problem(), 1))
+	got, err := p.sample(ctx, root, role, p.request(role, root.Problem(), 1), role == "cot")
 	if len(got.ends) == 0 {
 		return nil, cmp.Or(err, got.unreadable)
 	}
@@ -79,29 +80,37 @@ func (p Prompt) request(role, problem string, n int) ramify.Request {
 	return req
 }
 
-// sample adds a chain below root for each reply.
-func (p Prompt) sample(ctx context.Context, root *ramify.Node, name string, req ramify.Request) (samples, error) {
+// sample adds a chain below parent for each reply: a node to a line if split is
+// set, and otherwise one node.
+func (p Prompt) sample(ctx context.Context, parent *ramify.Node, name string, req ramify.Request, split bool) (samples, error) {
 	repairs := ask.Repairs
 	if p.NoRepair {
 		repairs = 0
 	}
-	result, err := ask.Read(ctx, root, name, req, repairs, func(r ramify.Reply) (*ramify.Node, error) {
-		text := strings.TrimSpace(reply.Visible(r.Text))
-		end := addChain(root, text, req.Role == "cot")
-		answer, complaint := p.read(text, req.Role)
-		if r.Cut {
+	var failure error
+	result, err := ask.Read(ctx, parent, name, req, repairs, func(r ramify.Reply) (*ramify.Node, error) {
+		c := growing{req: req, end: parent, split: split}
+		if failure == nil {
+			failure = c.add(ctx, r)
+		}
+		if failure != nil {
+			return nil, nil // so that nothing more is asked
+		}
+		answer, complaint := p.read(c.text, req.Role)
+		if c.cut {
 			complaint = ask.ErrCut
 		}
 		if complaint != nil {
-			end.End(ramify.Rejected, complaint.Error())
+			c.end.End(ramify.Rejected, complaint.Error())
 			return nil, complaint
 		}
-		end.Answer = answer
-		return end, nil
+		c.end.Answer = answer
+		return c.end, nil
 	})
+	result.Values, err = slices.DeleteFunc(result.Values, func(n *ramify.Node) bool { return n == nil }), cmp.Or(failure, err)
 	got := samples{ends: result.Values, final: result.Final}
 	if result.Complaint != nil {
-		got.unreadable = fmt.Errorf("%w: no reply could be read: %w", ramify.ErrUnsolved, result.Complaint)
+		got.unreadable = fmt.Errorf("%w: no reply could be read: %w", ask.Cause(result.Complaint), result.Complaint)
 	}
 	return got, err
 }
@@ -124,24 +133,4 @@ func (p Prompt) read(text, role string) (string, error) {
 		return "", errors.New(`it must end with a line "Answer:" and the answer`)
 	}
 	return answer, nil
-}
-
-// maxChain bounds the nodes of one reply, since a node's ID grows with its depth.
-const maxChain = 32
-
-// addChain adds a reply below root, a line to a node if split is set, and
-// returns the last node.
-func addChain(root *ramify.Node, text string, split bool) *ramify.Node {
-	n := root
-	for split && n.Depth() < maxChain-1 {
-		line, rest, more := strings.Cut(text, "\n")
-		if !more {
-			break
-		}
-		if strings.TrimSpace(line) != "" {
-			n = n.Add(line)
-		}
-		text = rest
-	}
-	return n.Add(text)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -158,7 +159,7 @@ func TestRetryAttemptsAreIndependent(t *testing.T) {
 	solve(t, ramify.Runner{Model: m}, chain.Retry{}, isSeven)
 	sent := m.Requests()
 	for _, req := range sent[1:] {
-		if !slices.Equal(req.Messages, sent[0].Messages) || req.Seed == sent[0].Seed {
+		if !reflect.DeepEqual(req.Messages, sent[0].Messages) || req.Seed == sent[0].Seed {
 			t.Errorf("got %+v after %+v, want the same prompt with another seed", req, sent[0])
 		}
 	}

@@ -28,7 +28,7 @@ func (s Retry) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error
 	for !got.final && (s.Samples == 0 || tries < s.Samples) {
 		tries++
 		var err error
-		if got, err = s.Prompt.sample(ctx, root, fmt.Sprintf("cot.%d", tries), req); err != nil {
+		if got, err = s.Prompt.sample(ctx, root, fmt.Sprintf("cot.%d", tries), req, true); err != nil {
 			return first, err
 		}
 		if errors.Is(got.unreadable, ask.ErrNoRoom) {

@@ -9,12 +9,15 @@ import (
 	"github.com/ramify/ramify/internal/reply"
 )
 
+// DefaultVotes is the default number of chains that vote.
+const DefaultVotes = 5
+
 // SelfConsistency samples several chains of thought and returns the commonest
 // answer. A tie goes to the earliest. Each answer's Value is its share of the
 // votes. If the budget ends early, the chains that arrived vote.
 type SelfConsistency struct {
 	Prompt  Prompt
-	Samples int // 0 means 5
+	Samples int // 0 means DefaultVotes
 
 	// Normalize maps answers that count as the same to one string. Nil ignores
 	// letter case, spacing, articles, punctuation and the spelling of numbers.
@@ -23,7 +26,7 @@ type SelfConsistency struct {
 
 // Grow implements [ramify.Strategy].
 func (s SelfConsistency) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) {
-	got, err := s.Prompt.sample(ctx, root, "cot", s.Prompt.request("cot", root.Problem(), cmp.Or(s.Samples, 5)))
+	got, err := s.Prompt.sample(ctx, root, "cot", s.Prompt.request("cot", root.Problem(), cmp.Or(s.Samples, DefaultVotes)), true)
 	if len(got.ends) == 0 || err != nil && !errors.Is(err, ramify.ErrBudget) {
 		return nil, cmp.Or(err, got.unreadable)
 	}

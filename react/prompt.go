@@ -1,111 +1,156 @@
 package react
 
 import (
+	"bytes"
+	"cmp"
 	"embed"
+	"encoding/json"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/prompt"
-	"github.com/ramify/ramify/internal/reply"
 )
 
-//go:embed prompts
+//go:embed prompts examples
 var files embed.FS
 
 var prompts = prompt.Load(files)
 
-// Bytes of observations in a prompt.
-const (
-	initialRoom = 48_000
-	longest     = 8_000 // of one
-	stub        = 200   // what is left of an old one
-)
-
-// request derives the prompt from the steps so far. Its start stays the same
+// request derives the prompt from the path to a turn. Its start stays the same
 // from step to step, so that a server can cache it.
-func (e *episode) request(problem string, last bool) ramify.Request {
-	specs := make([]ramify.ToolSpec, len(e.Tools))
-	for i, tool := range e.Tools {
-		specs[i] = tool.Spec()
+func (w *work) request(at *turn, ruledOut []string) ramify.Request {
+	start, turns := at.path()
+	req := ramify.Request{Role: "act", Temperature: new(w.heat), Messages: w.preamble()}
+	req.Messages = joinUsers(append(req.Messages, ramify.User(w.problem(start))))
+	if w.Native {
+		req.Messages = append(req.Messages, w.nativeHistory(turns)...)
+		req.Tools = append(slices.Clip(w.specs), finishSpec)
+	} else {
+		req.Messages = append(req.Messages, w.history(turns)...)
+		req.Stop, req.Grammar = []string{"\nObservation"}, w.grammar(at)
 	}
-	messages := prompts.Messages("agent", map[string]any{
-		"Problem":    problem,
-		"Goal":       e.Goal,
-		"Tools":      specs,
-		"Think":      !e.ActOnly,
-		"Search":     e.tools["search"] != nil,
-		"Calculator": e.tools["calculator"] != nil,
+
+	if advice := w.advice(at, ruledOut); len(advice) > 0 {
+		if req.Messages[len(req.Messages)-1].Role != "user" {
+			req.Messages = append(req.Messages, ramify.User(""))
+		}
+		last := &req.Messages[len(req.Messages)-1]
+		last.Content = strings.TrimSpace(last.Content + "\n\n" + strings.Join(advice, "\n\n"))
+	}
+	return req
+}
+
+// preamble returns the instructions and the examples.
+func (w *work) preamble() []ramify.Message {
+	tools := make([]string, len(w.specs))
+	for i, spec := range w.specs {
+		tools[i] = describe(spec)
+	}
+	name := "tools"
+	if w.Env != nil {
+		name = "environment"
+	}
+	messages := prompts.Messages(name, map[string]any{
+		"Goal": w.Goal, "Answers": w.Answers, "Tools": tools, "Native": w.Native,
+		"Think": w.Style != Act, "Monologue": w.Style == Monologue,
 	})
-	for i, observation := range e.observations() {
-		t := e.turns[i]
-		said := fmt.Sprintf("Action: %s[%s]", t.node.Action.Tool, t.node.Action.Input)
-		if t.node.Thought != "" {
-			said = "Thought: " + t.node.Thought + "\n" + said
+	if !w.Native {
+		messages = append(messages, w.examples()...)
+	}
+	return messages
+}
+
+func describe(spec ramify.ToolSpec) string {
+	if !spec.TakesObject() {
+		return fmt.Sprintf("%s[%s]: %s", spec.Name, cmp.Or(spec.Input, "input"), spec.Description)
+	}
+	var schema bytes.Buffer
+	_ = json.Compact(&schema, spec.Schema) // the tool's own check explains a call that a broken schema misled
+	return fmt.Sprintf("%s[JSON object]: %s The object's schema: %s", spec.Name, spec.Description, unescape.Replace(schema.String()))
+}
+
+// unescape undoes what storing a schema does to it, so that a replay words it alike.
+var unescape = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&", `\u2028`, "\u2028", `\u2029`, "\u2029")
+
+func (w *work) problem(start *turn) string {
+	if w.Env != nil {
+		return cmp.Or(start.observation, w.root.Problem())
+	}
+	return w.heading() + w.root.Problem()
+}
+
+func (w *work) history(turns []*turn) []ramify.Message {
+	var messages []ramify.Message
+	for i, observation := range w.observations(turns) {
+		t, heard := turns[i], goOn
+		var action *ramify.Action
+		if t.act != nil {
+			action, heard = &t.act.Action, "Observation: "+observation
 		}
-		messages = append(messages, ramify.Assistant(said), ramify.User(strings.TrimSpace("Observation: "+observation+"\n\n"+t.remark)))
+		messages = append(messages, ramify.Assistant(said(t.thought, action)), ramify.User(strings.TrimSpace(heard+"\n\n"+t.remark)))
 	}
-
-	actions := append([]string{"finish"}, e.names...)
-	if last {
-		messages[len(messages)-1].Content += "\n\nNo more tools can be used. Finish with your best answer to the question: " + shorten(problem, longest)
-		actions = actions[:1]
-	}
-	grammar := `"Action: " ` + prompt.OneOf(actions...) + ` "[" [^\n\[\] ] ([^\n\[\]] | "[" [^\n\[\]]* "]")* "]"`
-	if !e.ActOnly {
-		grammar = `"Thought: " [^\n]{1,400} "\n" ` + grammar
-	}
-	return ramify.Request{
-		Role:        "act",
-		Messages:    messages,
-		Temperature: new(0.0),
-		Stop:        []string{"\nObservation"},
-		Grammar:     "root ::= " + grammar,
-	}
+	return messages
 }
 
-// observations returns what the prompt shows of each turn's observation. Where
-// they exceed the room, the oldest give way. The nodes keep the full texts.
-func (e *episode) observations() []string {
-	shown := make([]string, len(e.turns))
-	left, least := e.room, stub
-	for i := len(shown) - 1; i >= 0; i-- {
-		shown[i] = shorten(e.turns[i].node.Observation, max(min(left, longest), least))
-		left -= len(shown[i])
-		least = min(stub, e.room/2) // only the newest keeps its stub whatever the room
+// goOn answers a thought that has no action.
+const goOn = "OK. Now act on that thought."
+
+func said(thought string, action *ramify.Action) string {
+	var lines []string
+	if thought != "" {
+		lines = append(lines, "Thought: "+thought)
 	}
-	return shown
+	if action != nil {
+		lines = append(lines, "Action: "+action.String())
+	}
+	return strings.Join(lines, "\n")
 }
 
-// shrink halves the room for observations until they take less, and reports
-// whether they do.
-func (e *episode) shrink() bool {
-	size := func() int { return len(strings.Join(e.observations(), "")) }
-	before := size()
-	for e.room > 0 {
-		if e.room = min(e.room, before) / 2; size() < before {
-			return true
+// advice returns what the agent is told for its next reply alone.
+func (w *work) advice(at *turn, ruledOut []string) []string {
+	var advice []string
+	if len(w.lessons) > 0 {
+		advice = append(advice, "Earlier attempts failed. What they taught:\n- "+strings.Join(w.lessons, "\n- "))
+	}
+	for _, step := range ruledOut {
+		advice = append(advice, "A person has ruled out this step, so take another:\n"+step)
+	}
+	// Examples teach the commands, so with them the list is for an agent that has gone astray.
+	astray := at.repeats > 1 || at.act != nil && at.act.move && !allows(at.prev.seen.Actions, at.act.String())
+	if len(at.seen.Actions) > 0 && !w.Plain && (len(w.Examples) == 0 || astray) {
+		advice = append(advice, "Possible actions: "+shorten(strings.Join(at.seen.Actions, " | "), longest))
+	}
+	if w.mustAnswer(at) {
+		advice = append(advice, "No more tools can be used. Finish with your best answer to the question: "+shorten(w.root.Problem(), longest))
+	}
+	return advice
+}
+
+func (w *work) mustAnswer(at *turn) bool { return w.insist && w.Env == nil && w.lastCall(at) }
+
+// allows reports whether a command is one of an environment's actions.
+func allows(actions []string, command string) bool {
+	return slices.ContainsFunc(actions, func(action string) bool {
+		before, after, open := strings.Cut(action, "…")
+		return action == command || open && strings.HasPrefix(command, before) && strings.HasSuffix(command, after)
+	})
+}
+
+// transcript returns the path to a turn as one text, for a judge.
+func (w *work) transcript(at *turn) string {
+	start, turns := at.path()
+	lines := []string{w.Goal, w.problem(start)}
+	for i, observation := range w.observations(turns) {
+		if t := turns[i]; t.act == nil {
+			lines = append(lines, said(t.thought, nil))
+		} else {
+			lines = append(lines, said(t.thought, &t.act.Action))
+		}
+		if observation != "" {
+			lines = append(lines, "Observation: "+observation)
 		}
 	}
-	return false
-}
-
-var observationLabel = regexp.MustCompile(`(?im)^[ \t*_#>\d.)-]*observation ?\d*[*_ ]*(?:[:：]|$)|<(?:observation|tool_response|tool_result)>`)
-
-// ownPart returns the visible text of a reply, up to any observation that the
-// model made up.
-func ownPart(text string) string {
-	return strings.TrimSpace(observationLabel.Split(reply.Visible(text), 2)[0])
-}
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	kept := strings.ToValidUTF8(text[:limit], "")
-	if short := fmt.Sprintf("%s [shortened: %d more bytes]", kept, len(text)-len(kept)); len(short) < len(text) {
-		return short
-	}
-	return text
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

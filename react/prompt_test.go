@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -46,7 +46,7 @@ func TestEachPromptBeginsWithTheOneBefore(t *testing.T) {
 	sent := m.Requests()
 	equal(t, "requests", len(sent), 4)
 	for i, req := range sent[1:] {
-		if before := sent[i].Messages; !slices.Equal(req.Messages[:len(before)], before) {
+		if before := sent[i].Messages; !reflect.DeepEqual(req.Messages[:len(before)], before) {
 			t.Errorf("request %d changes the messages of the one before", i+1)
 		}
 	}

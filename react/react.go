@@ -1,190 +1,134 @@
-// Package react is ReAct (Yao and others, 2022): an agent that thinks, calls a
-// tool, reads what it returned, and goes on until it can answer.
+// Package react is ReAct (Yao and others, 2022): an agent that thinks, acts, reads
+// what came of it, and goes on until it can answer. [Agent] takes one path,
+// [ThenVote] and [VoteThen] join it with self-consistency, and [LATS] searches many.
 //
-// The model names an action in text, as in search[Lake Baikal]. Many other
-// spellings are understood too. A reply that cannot be read is sent back with
-// what was wrong. Only the model's replies are ever parsed: an observation is data.
+// The model names an action in text, as in search[Lake Baikal], or in a native
+// call. Many other spellings are understood too. A reply that cannot be read is
+// sent back with what was wrong. Only the model's replies are ever parsed: an
+// observation is data.
 package react
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/ramify/ramify"
-	"github.com/ramify/ramify/internal/ask"
-	"github.com/ramify/ramify/internal/reply"
 )
 
 // An Agent is a [ramify.Strategy] whose tree is a chain of steps.
 type Agent struct {
 	Tools []ramify.Tool
-	Goal  string // what to do with the problem; empty means that it is a question
 
-	ActOnly     bool          // write no thoughts: the paper's "Act"
-	MaxSteps    int           // 0 means 10
+	// Env, if set, is played until it is done. The run's answer is then the last
+	// observation, and its metric "reward" the episode's; with none it is unsolved.
+	Env ramify.Environment
+
+	Goal    string   // what to do with the problem; empty means that it is a question
+	Answers []string // the only answers that there are; nil means any
+
+	// Examples are worked problems, shown in the text protocol. Each is the problem
+	// and then lines that begin "Thought: ", "Monologue: ", "Action: " or
+	// "Observation: ". The Style decides which of the first two kinds is shown.
+	Examples []string
+
+	Style       Style
+	Native      bool          // use native tool calls, until the model refuses them; not in an Env
+	MaxSteps    int           // replies that are acted on; 0 means 10, or 50 in an Env
 	ToolTimeout time.Duration // 0 means a minute
 
-	// Plain follows the paper: the agent is not told when it repeats itself,
-	// and is not asked for an answer at its last step.
+	// Plain follows the paper: the agent is not told when it repeats itself, is not
+	// asked for an answer at its last step, and is not shown an Env's valid actions.
 	Plain bool
 }
 
-// maxRepeats is how often one action may get the same result before the agent
-// has to answer.
-const maxRepeats = 3
+// A Style says how an agent thinks.
+type Style int
 
-// An episode is an agent at work.
-type episode struct {
-	Agent
-	tools   map[string]ramify.Tool
-	names   []string
-	turns   []turn
-	memory  map[string]string
-	repeats map[exchange]int
-	looping bool
-	room    int // bytes of observations that a prompt may hold
-
-	calls, failures int
-}
-
-// A turn is a step that was taken, with what the agent was told about it.
-type turn struct {
-	node   *ramify.Node
-	remark string
-}
-
-type exchange struct {
-	ramify.Action
-	observation string
-}
+const (
+	// ReAct thinks freely: before each call of a tool, and in an environment where the model chooses.
+	ReAct Style = iota
+	// Act writes no thoughts.
+	Act
+	// Monologue, the paper's ReAct-IM, only restates the goal and the feedback, before each action.
+	Monologue
+)
 
 // Grow implements [ramify.Strategy].
 func (a Agent) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) {
-	e := &episode{Agent: a, tools: map[string]ramify.Tool{}, repeats: map[exchange]int{}, room: initialRoom}
-	for _, tool := range a.Tools {
-		name := tool.Spec().Name
-		same := func(other string) bool { return strings.EqualFold(name, other) } // as replies are read
-		if name == "" || same("finish") || slices.ContainsFunc(e.names, same) {
-			return nil, fmt.Errorf(`react: the tool name %q is empty or taken`, name)
-		}
-		e.tools[name], e.names = tool, append(e.names, name)
-	}
-	answer, err := e.run(ctx, root)
-	if e.calls > 0 && e.failures == e.calls {
-		root.Warn("every tool call failed, so an answer comes from the model alone")
-	}
-	return answer, err
+	return a.grow(ctx, root, !a.Plain)
 }
 
-func (e *episode) run(ctx context.Context, n *ramify.Node) (*ramify.Node, error) {
-	steps := cmp.Or(e.MaxSteps, 10)
-	var attempt *ramify.Node
-	for i := 1; i <= steps; i++ {
-		last := !e.Plain && (i == steps || e.looping)
-		step, err := e.think(ctx, n, last)
-		if err != nil {
-			return cmp.Or(attempt, n), err
-		}
-		if last && !step.Final {
-			n.Add(step.Thought).End(ramify.Dropped, "an answer was due, not a call to "+step.Tool)
-			break
-		}
-		n = n.Add(step.Thought)
-		if !step.Final {
-			if err := e.act(ctx, n, step); err != nil {
-				return cmp.Or(attempt, n), err
-			}
-			continue
-		}
-
-		n.Action = &ramify.Action{Tool: "finish", Input: step.Answer}
-		ok, err := n.Submit(ctx, step.Answer)
-		if ok && last {
-			n.Warn("the answer was demanded because " + e.limit(steps))
-		}
-		if ok || err != nil {
-			return n, err
-		}
-		attempt, n.Observation = n, "That answer was rejected: "+n.Note
-		if last {
-			break
-		}
-		e.observe(n)
+// grow lets the agent work. With insist, it demands an answer before it gives up.
+func (a Agent) grow(ctx context.Context, root *ramify.Node, insist bool) (*ramify.Node, error) {
+	w, at, err := a.begin(ctx, root)
+	if err != nil {
+		return nil, err
 	}
-	return cmp.Or(attempt, n), fmt.Errorf("%w: %s", ramify.ErrUnsolved, e.limit(steps))
+	defer w.end()
+	w.insist = insist
+
+	var attempt *turn
+	for !at.ended() && err == nil {
+		var next *turn
+		if next, err = w.step(ctx, at); next != nil {
+			at = next
+		}
+		if at.node.Answer != "" {
+			attempt = at
+		}
+	}
+	w.measure(at)
+	if err = cmp.Or(err, w.outcome(at)); err != nil {
+		return cmp.Or(attempt, at).node, err
+	}
+	if w.insist && w.Env == nil && w.lastCall(at.before()) {
+		root.Warn("the answer was demanded because " + w.limit(at.before()))
+	}
+	return at.node, nil
 }
 
-func (e *episode) limit(steps int) string {
-	if e.looping {
+// step takes one reply's actions after a turn, and returns the last turn that it made.
+func (w *work) step(ctx context.Context, at *turn) (*turn, error) {
+	if at.steps >= w.MaxSteps || at.repeats >= mostRepeats {
+		return nil, fmt.Errorf("%w: %s", ramify.ErrUnsolved, w.limit(at))
+	}
+	moves, err := w.think(ctx, at, 1)
+	if err != nil {
+		return nil, err
+	}
+	m := moves[0]
+	if w.insist && w.Env == nil && w.lastCall(at) && m.node.Edit == "" && len(m.acts) > 0 && !m.acts[0].final &&
+		(at.steps == w.MaxSteps-1 || at.did(m.acts[0].Action)) {
+		m.node.End(ramify.Dropped, "an answer was due, not a call to "+m.acts[0].Tool)
+		return nil, fmt.Errorf("%w: %s", ramify.ErrUnsolved, w.limit(at))
+	}
+	return w.take(ctx, m)
+}
+
+// lastCall reports whether the reply after a turn is the agent's last chance to answer.
+func (w *work) lastCall(at *turn) bool {
+	return at.steps >= w.MaxSteps-1 || at.repeats >= mostRepeats-1
+}
+
+func (w *work) limit(at *turn) string {
+	if at.repeats >= mostRepeats-1 {
 		return "the agent kept repeating an action that gave the same result"
 	}
-	return fmt.Sprintf("the limit of %d steps was reached", steps)
+	return fmt.Sprintf("the limit of %d steps was reached", w.MaxSteps)
 }
 
-// think gets the step after n. If the prompt overflows the model's context, it
-// shortens the observations and asks again.
-func (e *episode) think(ctx context.Context, n *ramify.Node, last bool) (reply.Step, error) {
-	for try, name := 1, "act"; ; try, name = try+1, fmt.Sprintf("act.shorter%d", try) {
-		result, err := ask.Read(ctx, n, name, e.request(n.Problem(), last), ask.Repairs, func(r ramify.Reply) (reply.Step, error) {
-			step, err := reply.ReadStep(r.Text, e.names)
-			if r.Cut && (err != nil || step.AtEnd) {
-				err = ask.ErrCut
-			}
-			if err != nil {
-				said := ownPart(r.Text)
-				n.Add(said).End(ramify.Rejected, err.Error())
-				return step, ask.Excerpt{Text: said, Err: err}
-			}
-			if e.ActOnly {
-				step.Thought = ""
-			}
-			return step, nil
-		})
-		switch {
-		case errors.Is(cmp.Or(err, result.Complaint), ramify.ErrContextFull) && e.shrink():
-		case err != nil:
-			return reply.Step{}, err
-		case result.Complaint != nil:
-			return reply.Step{}, fmt.Errorf("%w: the model gave no usable action: %w", ramify.ErrUnsolved, result.Complaint)
-		default:
-			return result.Values[0], nil
-		}
+// outcome says why a turn that has ended is no success.
+func (w *work) outcome(at *turn) error {
+	if at.seen.Done && at.reward <= 0 {
+		return fmt.Errorf("%w: the episode ended with a reward of %g", ramify.ErrUnsolved, at.reward)
 	}
-}
-
-// act carries out a step at its node.
-func (e *episode) act(ctx context.Context, n *ramify.Node, step reply.Step) error {
-	call := ramify.ToolCall{Input: step.Input, Memory: e.memory}
-	result, ok, err := n.Use(ctx, e.tools[step.Tool], call, cmp.Or(e.ToolTimeout, time.Minute))
-	if err != nil {
-		return err
-	}
-	e.calls++
-	if !ok {
-		e.failures++
-	}
-	if len(result.Memory) > 0 {
-		e.memory = map[string]string{} // a tool that timed out may still read the old one
-		maps.Copy(e.memory, call.Memory)
-		maps.Copy(e.memory, result.Memory)
-	}
-	e.observe(n)
 	return nil
 }
 
-// observe adds the action and observation of n to the turns, and notes a repeat.
-func (e *episode) observe(n *ramify.Node) {
-	t := turn{node: n}
-	seen := exchange{*n.Action, n.Observation}
-	if e.repeats[seen]++; e.repeats[seen] > 1 && !e.Plain {
-		t.remark = "You are repeating yourself: this action gave the same result before. Try something else, or finish."
-		e.looping = e.repeats[seen] >= maxRepeats
+func (w *work) measure(at *turn) {
+	if w.Env != nil {
+		at.node.Measure("reward", at.reward)
 	}
-	e.turns = append(e.turns, t)
 }

@@ -147,7 +147,7 @@ func TestLookupKeepsItsPlaceOverAResume(t *testing.T) {
 	equal(t, "actions before", actions(stopped), "search[Orla] lookup[reach]")
 
 	runner.Budget.Requests = 5
-	r, err := runner.Resume(t.Context(), riverAgent(t), stopped.ID, nil)
+	r, err := runner.Resume(t.Context(), riverAgent(t), ramify.Job{ID: stopped.ID})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -59,7 +59,11 @@ type waiting struct {
 }
 
 func (f *frontier) add(n *ramify.Node) {
-	heap.Push(f, waiting{n, worth(n), f.added})
+	order := f.added
+	if byPerson(n) {
+		order = -1
+	}
+	heap.Push(f, waiting{n, worth(n), order})
 	f.added++
 }
 

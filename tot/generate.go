@@ -81,7 +81,10 @@ func (p Position[S]) request(custom func(Position[S]) ramify.Request, role strin
 	if custom != nil {
 		req = custom(p)
 	} else {
-		req.Messages = prompts.Messages(role, p.view())
+		shown := p.view()
+		if req.Messages = prompts.Messages(role, shown); shown.Last {
+			req.Grammar = `root ::= "Answer: " [^ \n] [^\x00]*`
+		}
 	}
 	req.Role, req.State, req.N = cmp.Or(req.Role, role), cmp.Or(req.State, p.Node.State), n
 	return req
@@ -89,14 +92,17 @@ func (p Position[S]) request(custom func(Position[S]) ramify.Request, role strin
 
 // A view is a position as the built-in prompts show it.
 type view struct {
-	Problem, Step, State string
-	Steps, Tried, Labels []string
-	Choices              []view
+	Problem, Goal, Step, State string
+	Last                       bool
+	Steps, Tried, Labels       []string
+	Choices                    []view
+	Complaint                  string // of the check, about the last step
 }
 
 func (p Position[S]) view() view {
-	v := view{Problem: p.Node.Problem(), Step: p.space.Thoughts.Step, State: p.Node.State, Steps: p.Steps(), Tried: p.Tried()}
-	if v.State == strings.Join(v.Steps, "\n") {
+	v := view{Problem: p.Node.Problem(), Step: p.space.Thoughts.Step, State: p.Node.State, Steps: p.Steps(), Tried: p.Tried(), Complaint: ask.Complaint(p.Node.Observation)}
+	v.Goal, v.Last = p.space.Thoughts.Goal, p.Node.Depth()+1 == p.space.Thoughts.AnswerBy
+	if v.State == strings.Join(v.Steps, "\n") || v.State == p.Node.Answer {
 		v.State = "" // it would only repeat them
 	}
 	return v

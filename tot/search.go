@@ -45,9 +45,13 @@ func worth(n *ramify.Node) float64 {
 	return 0.5
 }
 
-// ranked returns the nodes from best to worst. Ties keep their order.
+// ranked returns the nodes from best to worst. Ties keep their order, but
+// for a person's thought, which goes first.
 func ranked(nodes []*ramify.Node) []*ramify.Node {
 	return slices.SortedStableFunc(slices.Values(nodes), func(a, b *ramify.Node) int {
+		if worth(a) == worth(b) && byPerson(a) != byPerson(b) {
+			return map[bool]int{true: -1, false: 1}[byPerson(a)]
+		}
 		return cmp.Compare(worth(b), worth(a))
 	})
 }

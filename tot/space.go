@@ -99,13 +99,17 @@ func (s *space[S]) Expand(ctx context.Context, nodes ...*ramify.Node) ([]*ramify
 		}
 		at.rounds++
 		before := len(s.seen)
-		for _, thought := range thoughts {
-			child, err := s.add(ctx, n, thought)
+		thoughts = slices.Clip(thoughts)
+		for j := 0; j < len(thoughts); j++ {
+			child, err := s.add(ctx, n, thoughts[j])
 			if err != nil {
 				return err
 			}
 			if child.Fate == "" {
 				children[i] = append(children[i], child)
+			}
+			if child.Edit == ramify.Insert { // last, so that its siblings keep their IDs
+				thoughts = append(thoughts, child.Original)
 			}
 		}
 		// One round may repeat known states by chance; a later one shows that the model has no more.
@@ -118,8 +122,14 @@ func (s *space[S]) Expand(ctx context.Context, nodes ...*ramify.Node) ([]*ramify
 // add makes a child of a thought, and does all that code can do about it.
 func (s *space[S]) add(ctx context.Context, parent *ramify.Node, thought string) (*ramify.Node, error) {
 	n := parent.Add(thought)
-	state, broken := s.Thoughts.Next(s.places[parent].state, thought)
+	if n.Fate != "" {
+		return n, nil
+	}
+	state, broken := s.Thoughts.Next(s.places[parent].state, n.Thought)
 	if broken != nil {
+		if byPerson(n) {
+			n.Warn(fmt.Sprintf("the thought given for node %s is not allowed: %v", n.ID, broken))
+		}
 		n.End(ramify.Rejected, broken.Error())
 		return n, nil //nolint:nilerr // a bad thought ends its branch, not the search
 	}
@@ -127,7 +137,7 @@ func (s *space[S]) add(ctx context.Context, parent *ramify.Node, thought string)
 	answer, finished := s.Thoughts.Answer(state)
 
 	// A shorter way to a state is kept, since a limit on depth may cut off the longer.
-	if twin := s.seen[n.State]; twin != nil && twin.Depth() <= n.Depth() && !s.KeepDuplicates && (!finished || twin.Answer == answer) {
+	if twin := s.seen[n.State]; twin != nil && twin.Depth() <= n.Depth() && !s.KeepDuplicates && !byPerson(n) && (!finished || twin.Answer == answer) {
 		n.End(ramify.Merged, "same state as "+twin.ID)
 		return n, nil
 	}
@@ -139,25 +149,36 @@ func (s *space[S]) add(ctx context.Context, parent *ramify.Node, thought string)
 
 	n.Answer = answer
 	s.finished = append(s.finished, n)
-	if s.Checking != CheckAtOnce || !n.Checked() {
+	if s.Checking != CheckAtOnce && s.Checking != CheckAndRevise || !n.Checked() {
 		return n, nil
 	}
 	ok, err := n.Submit(ctx, answer)
 	if ok {
 		s.solved, err = n, errSolved
+	} else if err == nil && s.Checking == CheckAndRevise {
+		n.Observation, n.Fate, n.Note = n.Note, "", ""
+		s.places[n].finished = false
 	}
 	return n, err
 }
 
+func byPerson(n *ramify.Node) bool { return n.Edit == ramify.Replace || n.Edit == ramify.Insert }
+
 func (s *space[S]) Judge(ctx context.Context, nodes []*ramify.Node, keep int) error {
-	if len(nodes) == 0 {
-		return nil
+	var ps []Position[S]
+	for _, n := range nodes {
+		switch {
+		case n.Value != nil: // the run's Score has rated its answer
+		case byPerson(n): // no judge overrules them
+			n.Value = new(1.0)
+		default:
+			ps = append(ps, s.position(n))
+		}
 	}
-	ps := make([]Position[S], len(nodes))
-	for i, n := range nodes {
-		ps[i] = s.position(n)
+	var err error
+	if len(ps) > 0 {
+		err = s.Evaluator.Evaluate(ctx, ps, keep)
 	}
-	err := s.Evaluator.Evaluate(ctx, ps, keep)
 	for _, n := range nodes {
 		n.Save()
 	}

@@ -40,8 +40,10 @@ type Tree[S any] struct {
 // Thoughts says what a thought is. Its functions must be deterministic, and
 // must not change a state that they are given.
 type Thoughts[S any] struct {
-	// Step tells the built-in prompts what one thought looks like.
-	Step string
+	// These are for the built-in prompts.
+	Goal     string // what to do with a problem, if its own words do not say
+	Step     string // what one thought looks like
+	AnswerBy int    // the depth at which they ask for "Answer:" and the answer; 0 means none
 
 	// Start returns the first state. Nil means the zero S.
 	Start func(problem string) (S, error)
@@ -70,6 +72,9 @@ const (
 	CheckInOrder
 	// CheckChoice checks only the answer that the search ends with.
 	CheckChoice
+	// CheckAndRevise is CheckAtOnce for thoughts that each revise a whole answer. The
+	// search goes on below a rejected one, whose Observation holds the complaint.
+	CheckAndRevise
 )
 
 // A Generator gets the thoughts that may follow a position. It is called again
@@ -164,6 +169,8 @@ func (s *space[S]) whyUnsolved(chosen *ramify.Node) error {
 	switch {
 	case chosen != nil && chosen.Fate == ramify.Rejected:
 		return fmt.Errorf("%w: the check rejected the search's answer: %s", ramify.ErrUnsolved, chosen.Note)
+	case len(s.finished) > 0 && s.root.Checked() && s.Checking == CheckAndRevise:
+		return fmt.Errorf("%w: the check rejected all %d answers within the search's limits of depth and breadth", ramify.ErrUnsolved, len(s.finished))
 	case chosen != nil && s.Finished(chosen):
 		return fmt.Errorf("%w: the judge ruled out every answer", ramify.ErrUnsolved)
 	case len(s.root.Children()) == 0:

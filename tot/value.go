@@ -5,12 +5,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/ask"
 	"github.com/ramify/ramify/internal/prompt"
-	"github.com/ramify/ramify/internal/reply"
 )
 
 // Value is an [Evaluator] that has the model label each state on its own. It
@@ -37,8 +35,6 @@ type Label struct {
 	Name  string
 	Worth float64
 }
-
-const unguided = "the judge gave no readable verdict on some states, so the search was unguided there"
 
 // A tally holds the verdicts on one question.
 type tally struct {
@@ -143,18 +139,10 @@ func (v Value[S]) sample(ctx context.Context, t *tally, upTo, repairs int) error
 		name += ".more"
 	}
 	req.N, t.asked = upTo-t.asked, upTo
-	result, err := ask.Read(ctx, t.node, name, req, repairs, func(r ramify.Reply) (string, error) {
-		if r.Cut { // the last word decides, and it is missing
-			return "", ask.ErrCut
-		}
-		if verdict, ok := reply.Verdict(r.Text, names); ok {
-			return verdict, nil
-		}
-		return "", fmt.Errorf("its last line must be just one of these words: %s", strings.Join(names, ", "))
-	})
+	result, err := ask.Read(ctx, t.node, name, req, repairs, ask.Verdict(names))
 	t.verdicts, t.final = append(t.verdicts, result.Values...), result.Final
 	if err == nil && len(t.verdicts) == 0 && !t.final {
-		t.node.Warn(unguided)
+		t.node.Warn(ask.Unguided)
 	}
 	return err
 }

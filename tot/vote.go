@@ -62,7 +62,7 @@ func (v Vote[S]) Evaluate(ctx context.Context, ps []Position[S], keep int) error
 	}
 	if len(votes) == 0 {
 		if err == nil && !result.Final {
-			ps[0].Node.Warn(unguided)
+			ps[0].Node.Warn(ask.Unguided)
 		}
 		return err
 	}

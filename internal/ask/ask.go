@@ -124,3 +124,38 @@ func Whole(r ramify.Reply) string {
 	}
 	return text
 }
+
+// Cause returns the sentinel for a run that ends on a complaint. A recording that
+// has no reply, and a full context, are no fault of form.
+func Cause(complaint error) error {
+	if errors.Is(complaint, ErrNoReply) || errors.Is(complaint, ramify.ErrContextFull) {
+		return ramify.ErrUnsolved
+	}
+	return ramify.ErrUnreadable
+}
+
+// Unguided is the warning for a judge whose replies cannot be read.
+const Unguided = "the judge gave no readable verdict on some states, so the search was unguided there"
+
+// Verdict returns a reader of a judge's reply, which ends in one of the labels.
+func Verdict(labels []string) func(ramify.Reply) (string, error) {
+	return func(r ramify.Reply) (string, error) {
+		if r.Cut { // the last word decides, and it is missing
+			return "", ErrCut
+		}
+		if verdict, ok := reply.Verdict(r.Text, labels); ok {
+			return verdict, nil
+		}
+		return "", fmt.Errorf("its last line must be just one of these words: %s", strings.Join(labels, ", "))
+	}
+}
+
+// Complaint returns what a prompt shows of a check's complaint: its start and its
+// end, where programs put their summaries.
+func Complaint(text string) string {
+	const half = 1500
+	if len(text) <= 2*half {
+		return text
+	}
+	return strings.ToValidUTF8(fmt.Sprintf("%s\n[shortened: %d bytes left out]\n%s", text[:half], len(text)-2*half, text[len(text)-half:]), "")
+}

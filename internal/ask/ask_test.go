@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,7 +110,7 @@ func TestWhatARepairSends(t *testing.T) {
 			if tt.shown != "" {
 				want = append(want, ramify.Assistant(tt.shown), ramify.User(fmt.Sprintf("That reply cannot be used: %v. Please reply again.", tt.complaint)))
 			}
-			if !slices.Equal(got.Messages, want) || got.MaxTokens != tt.wantRoom || got.Stop != nil {
+			if !reflect.DeepEqual(got.Messages, want) || got.MaxTokens != tt.wantRoom || got.Stop != nil {
 				t.Errorf("got %+v; want %q, %d tokens and no stop", got, want, tt.wantRoom)
 			}
 		})
@@ -125,12 +126,12 @@ func TestTemperature(t *testing.T) {
 }
 
 func TestWhole(t *testing.T) {
-	for r, want := range map[ramify.Reply]string{
+	for r, want := range map[*ramify.Reply]string{
 		{Text: "<think>x</think>a\nb"}: "a\nb",
 		{Text: "a\nb", Cut: true}:      "a",
 		{Text: "a", Cut: true}:         "",
 	} {
-		if got := Whole(r); got != want {
+		if got := Whole(*r); got != want {
 			t.Errorf("Whole(%+v) = %q, want %q", r, got, want)
 		}
 	}

@@ -25,6 +25,7 @@ const (
 	exitUnsolved    = 1
 	exitInvalid     = 2
 	exitFailed      = 3
+	exitWaiting     = 4
 	exitInterrupted = 130
 )
 
@@ -91,7 +92,7 @@ With no --model it downloads a small one and runs it on this machine.`,
 	flags.StringVar(&a.store, "store", "", "SQLite `file` that keeps the runs (default: $RAMIFY_STORE, or one in your data folder)")
 	flags.BoolVar(&a.json, "json", false, "print one JSON value, whatever the outcome")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "show no progress")
-	root.AddCommand(a.solveCommand(), a.evalCommand(), a.runsCommand(), a.showCommand(), a.resumeCommand(), a.replayCommand(), a.doctorCommand())
+	root.AddCommand(a.solveCommand(), a.evalCommand(), a.runsCommand(), a.showCommand(), a.resumeCommand(), a.replayCommand(), a.forkCommand(), a.approveCommand(), a.doctorCommand())
 	root.AddCommand(a.diffCommand(), a.packCommand(), a.deleteCommand(), a.pruneCommand())
 	return root
 }

@@ -125,15 +125,18 @@ func (a *app) eval(ctx context.Context, f evalFlags) error {
 	if err = cmp.Or(err, pathErr, f.checkOutputs(storePath, arms)); err != nil {
 		return err
 	}
-	a.warnOfSharedPrice(arms...)
+	a.sharePrice(arms)
 	if f.data == "" {
 		if f.data, err = eval.Fetch(ctx, arms[0].Kind()); err != nil {
 			return err
 		}
 	}
-	rows, err := eval.Load(f.data, f.span, arms[0].Kind(), f.columns)
+	rows, env, err := eval.Load(f.data, f.span, arms[0].Kind(), f.columns)
 	if err != nil {
 		return err
+	}
+	for i := range arms {
+		arms[i].Env = cmp.Or(arms[i].Env, env)
 	}
 	store, err := a.openStore(ctx)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,24 +14,45 @@ import (
 	"github.com/ramify/ramify/internal/spec"
 )
 
-const modelHelp = "the model's `spec`: local, local:REPO_OR_FILE, openai:NAME, recorded:FILE or random (default: $RAMIFY_MODEL, or local)"
+const modelHelp = "the model's `spec`: local, local:REPO_OR_FILE, openai:NAME, anthropic:NAME, ollama:NAME, recorded:FILE or random (default: $RAMIFY_MODEL, or local)"
 
-// runFlags are the flags that solve and eval share.
+// runFlags are the flags that the commands which start runs share.
 type runFlags struct {
-	spec     spec.Spec
-	parallel int
+	spec        spec.Spec
+	parallel    int
+	interactive bool
+}
+
+// registerOne adds the flags of a command that makes one run.
+func (r *runFlags) registerOne(f *pflag.FlagSet) {
+	f.StringVar(&r.spec.Model, "model", "", modelHelp)
+	f.StringVar(&r.spec.Strategy, "strategy", "", "how to solve it, by `name`: "+strings.Join(spec.Strategies, ", ")+" (default: the best for the task; react with tools, revise with a check)")
+	r.register(f)
+	r.registerInteractive(f)
+}
+
+func (r *runFlags) registerInteractive(f *pflag.FlagSet) {
+	f.BoolVar(&r.interactive, "interactive", false, "stop after each thought, to accept or rewrite it")
 }
 
 func (r *runFlags) register(f *pflag.FlagSet) {
 	s := &r.spec
 	f.SortFlags = false
-	f.StringVar(&s.Task, "task", "", "kind of problem, by `name`: "+strings.Join(spec.TaskNames(), ", ")+" (default: its own words are the task)")
+	f.StringVar(&s.Task, "task", "", "a task file, or the `name` of a task: "+strings.Join(spec.TaskNames(), ", ")+" (default: the problem's own words)")
 	f.BoolVar(&s.Paper, "paper", false, "follow the paper's procedure, without ramify's improvements")
+	f.Var(command(&s.Check), "check", "accepts the answer on its standard input by exit 0; otherwise its output goes back to the model")
+	f.Var(command(&s.Score), "score", "rates the answer on its standard input by printing a number from 0 to 1")
+	f.Var(command(&s.FinalCheck), "final-check", "a check of the last answer alone, which the search never sees")
+	f.Var(duration(&s.CheckTimeout), "check-timeout", "most time of a check or a score (default 1m)")
 	registerSources(f, s)
+	f.StringArrayVar(&s.Approve, "approve", nil, "calls of this `tool` wait for a person; may be repeated")
+	f.Var(duration(&s.ToolTimeout), "tool-timeout", "most time of a tool's call (default 1m)")
+	f.StringVar(&s.Protocol, "protocol", "", "how the model names an action: `text` or native (default: native where the model has it)")
+	f.StringVar(&s.Env, "env", "", "a text environment with a reward, as a `command` or a URL")
 	f.StringVar(&s.Reasoning, "reasoning", "", "`level` of effort, for a model that reasons")
-	f.Var(positive(&s.Breadth), "breadth", "states kept of a level (bfs), children visited (dfs), or states expanded at once (best-first)")
+	f.Var(positive(&s.Breadth), "breadth", "states kept of a level (bfs), children visited (dfs), states expanded at once (best-first), or alternatives for a step (lats)")
 	f.Var(positive(&s.Depth), "depth", "most steps from the root")
-	f.Var(positive(&s.Samples), "samples", "replies to sample, where a strategy takes several")
+	f.Var(positive(&s.Samples), "samples", "replies to sample, or most attempts (retry, revise, lats)")
 	f.Var(positive(&s.MaxSteps), "max-steps", "most steps of an agent, or states that dfs visits")
 	f.BoolVar(&s.NoPrune, "no-prune", false, "dfs: go on below states judged impossible")
 	f.BoolVar(&s.NoBacktrack, "no-backtrack", false, "dfs: stop at the first dead end")
@@ -50,7 +70,7 @@ func (r *runFlags) register(f *pflag.FlagSet) {
 
 func registerSources(f *pflag.FlagSet, s *spec.Spec) {
 	f.StringVar(&s.JudgeModel, "judge-model", "", "another model's `spec`, for values, votes and scores")
-	f.StringArrayVar(&s.Tools, "tool", nil, "`spec` of a tool: docs:PATH or calculator; may be repeated")
+	f.StringArrayVar(&s.Tools, "tool", nil, "`spec` of a tool: "+spec.ToolHelp+"; may be repeated")
 }
 
 func registerBudget(f *pflag.FlagSet, b *ramify.Budget, parallel *int) {
@@ -62,12 +82,7 @@ func registerBudget(f *pflag.FlagSet, b *ramify.Budget, parallel *int) {
 		}
 		return errors.New("give an amount above 0, such as 0.50")
 	}}, "max-cost", "most dollars of a run")
-	f.Var(parsed{"duration", func(text string) (err error) {
-		if b.Time, err = time.ParseDuration(text); err != nil || b.Time <= 0 {
-			return errors.New("give a time with its unit, such as 90s or 5m")
-		}
-		return nil
-	}}, "timeout", "most time of a run, once its model is ready")
+	f.Var(duration(&b.Time), "timeout", "most time of a run, once its model is ready")
 	f.Var(positive(parallel), "parallel", "most requests in flight (default "+strconv.Itoa(spec.DefaultParallel)+"; 1 for a local model on a CPU)")
 }
 
@@ -108,13 +123,28 @@ func dollars(text string, amount *float64) bool {
 	return err == nil && *amount >= 0 && !math.IsInf(*amount, 0)
 }
 
-func (a *app) warnOfSharedPrice(specs ...spec.Spec) {
-	var priced []string
-	for _, s := range specs {
-		priced = append(priced, s.Hosted()...)
-	}
-	slices.Sort(priced)
-	if priced = slices.Compact(priced); specs[0].Price != nil && len(priced) > 1 {
+// sharePrice settles which models the one --price is for, and warns if that is several.
+func (a *app) sharePrice(specs []spec.Spec) {
+	if priced := spec.SharePrice(specs); len(priced) > 1 {
 		a.screen.Line("warning: the one --price is used for all of " + strings.Join(priced, ", "))
 	}
+}
+
+func duration(d *time.Duration) parsed {
+	return parsed{"duration", func(text string) (err error) {
+		if *d, err = time.ParseDuration(text); err != nil || *d <= 0 {
+			return errors.New("give a time with its unit, such as 90s or 5m")
+		}
+		return nil
+	}}
+}
+
+// command is a flag that must not be empty, as an unset variable would make it.
+func command(line *string) parsed {
+	return parsed{"command", func(text string) error {
+		if *line = text; strings.TrimSpace(text) == "" {
+			return errors.New("give a command, or leave out the flag")
+		}
+		return nil
+	}}
 }

@@ -11,8 +11,7 @@ import (
 )
 
 func (a *app) resumeCommand() *cobra.Command {
-	var budget ramify.Budget
-	var parallel int
+	var flags runFlags
 	cmd := &cobra.Command{
 		Use:   "resume RUN",
 		Short: "Go on with a run where it stopped",
@@ -24,21 +23,34 @@ journal holds is not asked again. The limits count the whole run, not what is ad
 			if tree.Status == ramify.Running {
 				return spec.Invalid("run %s is still going on in another process: stop that first", tree.ID)
 			}
-			builder := a.builder(ctx, store, parallel)
-			defer builder.Close()
-			plan, err := builder.Rebuild(ctx, tree.Run, budget)
-			if err != nil {
-				return err
-			}
-			plan.Runner.Watch = a.watch()
-			result, err := plan.Runner.Resume(ctx, plan.Strategy, tree.ID, plan.Job.Check)
-			if result == nil {
-				return err
-			}
-			return a.report(result, err)
+			return a.execute(ctx, store, flags, func(b *spec.Builder) (*spec.Plan, error) {
+				return b.Rebuild(ctx, tree.Run, flags.spec.Budget)
+			})
 		}),
 	}
-	registerBudget(cmd.Flags(), &budget, &parallel)
+	registerBudget(cmd.Flags(), &flags.spec.Budget, &flags.parallel)
+	flags.registerInteractive(cmd.Flags())
+	return cmd
+}
+
+func (a *app) approveCommand() *cobra.Command {
+	var decision ramify.Decision
+	cmd := &cobra.Command{
+		Use:   "approve RUN [--deny REASON]",
+		Short: "Answer a tool call that waits for a person, and go on",
+		Long: `Allow the call that a run waits for, or deny it with a reason that the model reads,
+and go on with the run. The answer covers that one call, once; ramify show RUN prints it.
+
+If the run stopped during a call, so that its outcome is unknown, to approve is to
+make the call again. If it did take effect, deny it and say so.`,
+		Example: "  ramify approve last\n  ramify approve k3v9q2xa --deny \"refunds need a ticket\"",
+		Args:    oneRun,
+	}
+	cmd.RunE = a.withRun(func(ctx context.Context, store *sqlite.Store, tree *ramify.Tree) error {
+		decision.Allow = !cmd.Flags().Changed("deny")
+		return a.execute(ctx, store, runFlags{}, func(b *spec.Builder) (*spec.Plan, error) { return b.Approve(ctx, tree.Run, decision) })
+	})
+	cmd.Flags().StringVar(&decision.Reason, "deny", "", "refuse the call, and tell the model this `reason`")
 	return cmd
 }
 
@@ -46,10 +58,11 @@ func (a *app) replayCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "replay RUN",
 		Short:   "Run a run again from its journal alone, with no model or tool",
-		Example: "  ramify replay last",
+		Long:    "Run a stored or packed run again from its journal alone. It stops at the first step\nthat no longer matches, and names it.",
+		Example: "  ramify replay last\n  ramify replay regression.pack",
 		Args:    oneRun,
-		RunE: a.withRun(func(ctx context.Context, store *sqlite.Store, tree *ramify.Tree) error {
-			result, err := a.builder(ctx, store, 0).Replay(ctx, tree.Run)
+		RunE: a.withJournal(func(ctx context.Context, journal ramify.Journal, tree *ramify.Tree) error {
+			result, err := a.builder(ctx, journal, 0).Replay(ctx, tree.Run)
 			if err != nil {
 				return err
 			}

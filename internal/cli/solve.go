@@ -2,36 +2,34 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io"
-	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ramify/ramify"
-	"github.com/ramify/ramify/internal/screen"
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/internal/textfile"
-	"github.com/ramify/ramify/internal/view"
+	"github.com/ramify/ramify/store/sqlite"
 )
-
-const maxProblem = 1 << 20
 
 func (a *app) solveCommand() *cobra.Command {
 	var flags runFlags
+	var files []string
 	cmd := &cobra.Command{
 		Use:   "solve [flags] PROBLEM...",
 		Short: "Solve one problem",
 		Long: `Solve one problem, given as arguments or, with -, on standard input.
 The answer goes to standard output and progress to standard error.
 
-Exit status: 0 answered, 1 unsolved, 2 bad input, 3 failed, 130 interrupted.`,
+Exit status: 0 answered, 1 unsolved, 2 bad input, 3 failed, 4 waiting, 130 interrupted.`,
 		Example: `  ramify solve --task game24 2 3 4 6
   ramify solve --tool docs:./handbook "Who approves a refund over 500 euros?"
+  ramify solve --check ./check.sh "A regular expression that matches ISO 8601 dates and nothing else"
   ramify solve --strategy cot-sc --samples 7 --model openai:gpt-4.1-mini "How many primes lie below 60?"
   ramify solve --task crossword - < clues.txt`,
-		RunE: func(cmd *cobra.Command, args []string) error { return a.solve(cmd.Context(), flags, args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return a.solve(cmd.Context(), flags, args, files) },
 	}
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if strings.HasPrefix(err.Error(), "unknown shorthand") {
@@ -39,13 +37,12 @@ Exit status: 0 answered, 1 unsolved, 2 bad input, 3 failed, 130 interrupted.`,
 		}
 		return err
 	})
-	cmd.Flags().StringVar(&flags.spec.Model, "model", "", modelHelp)
-	cmd.Flags().StringVar(&flags.spec.Strategy, "strategy", "", "how to solve it, by `name`: "+strings.Join(spec.Strategies, ", ")+" (default: the best for the task; react with tools)")
-	flags.register(cmd.Flags())
+	flags.registerOne(cmd.Flags())
+	cmd.Flags().StringArrayVar(&files, "file", nil, "attach this text `file` to the problem, or alone, read the problem from it; may be repeated")
 	return cmd
 }
 
-func (a *app) solve(ctx context.Context, flags runFlags, args []string) error {
+func (a *app) solve(ctx context.Context, flags runFlags, args, files []string) error {
 	s, err := resolve(flags.spec)
 	if err != nil {
 		return err
@@ -53,7 +50,10 @@ func (a *app) solve(ctx context.Context, flags runFlags, args []string) error {
 	if len(s.Tools) > 0 && !s.UsesTools() {
 		return spec.Invalid("the strategy %s uses no tools: choose react or act, or leave out --tool", s.Strategy)
 	}
-	problem, err := readProblem(ctx, args)
+	if flags.interactive && (slices.Equal(args, []string{"-"}) || slices.Contains(files, "-")) {
+		return spec.Invalid("--interactive needs standard input for your answers: give the problem with --file")
+	}
+	problem, err := readProblem(ctx, args, files)
 	if err == nil {
 		problem, err = s.Kind().Clean(problem)
 	}
@@ -65,92 +65,39 @@ func (a *app) solve(ctx context.Context, flags runFlags, args []string) error {
 		return err
 	}
 	defer store.Close()
-	builder := a.builder(ctx, store, flags.parallel)
+	return a.execute(ctx, store, flags, func(b *spec.Builder) (*spec.Plan, error) {
+		held, err := b.Holds(ctx, s, problem)
+		if err != nil {
+			return nil, err
+		} else if !held {
+			a.screen.Line("warning: the recording holds nothing for this task and problem")
+		}
+		a.sharePrice([]spec.Spec{s})
+		return b.Build(ctx, s, problem)
+	})
+}
+
+// execute carries out a plan before the person at the terminal, and reports how the run ended.
+func (a *app) execute(ctx context.Context, journal ramify.Journal, flags runFlags, prepare func(*spec.Builder) (*spec.Plan, error)) error {
+	builder := a.builder(ctx, journal, flags.parallel)
 	defer builder.Close()
-	plan, err := builder.Build(ctx, s, problem)
+	plan, err := prepare(builder)
 	if err != nil {
 		return err
 	}
-	if held, _ := builder.Holds(ctx, s, problem); !held {
-		a.screen.Line("warning: the recording holds nothing for this task and problem")
-	}
-	a.warnOfSharedPrice(s)
 	plan.Runner.Watch = a.watch()
-	result, err := plan.Runner.Run(ctx, plan.Strategy, plan.Job)
-	if result == nil {
-		return storeError(err)
+	if a.screen.Attended() {
+		plan.Runner.Approve = a.askApproval
 	}
-	return a.report(result, err)
-}
-
-func readProblem(ctx context.Context, args []string) (string, error) {
-	if len(args) != 1 || args[0] != "-" {
-		return strings.Join(args, " "), nil
+	if flags.interactive {
+		plan.Runner.Review = a.reviewer()
 	}
-	var data []byte
-	read := make(chan error, 1)
-	go func() {
-		var err error
-		data, err = io.ReadAll(io.LimitReader(os.Stdin, maxProblem+1))
-		read <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case err := <-read:
-		if err != nil {
-			return "", fmt.Errorf("read the problem: %w", err)
-		}
+	result, err := plan.Run(ctx)
+	switch {
+	case result != nil:
+		return a.report(result, err)
+	case errors.Is(err, sqlite.ErrRunning):
+		return spec.Invalid("%w", err)
 	}
-	if len(data) > maxProblem {
-		return "", fmt.Errorf("the problem is longer than %d bytes: shorten it, or offer the text with --tool docs:PATH", maxProblem)
-	}
-	return textfile.Decode(data)
-}
-
-// report prints how a run ended, and sets the exit status.
-func (a *app) report(r *ramify.Result, failure error) error {
-	a.screen.Clear()
-	out, answer := view.Outcome(r), ""
-	resume := "ramify resume " + r.ID
-	if a.store != "" {
-		resume += " --store " + shellWord(a.store)
-	}
-	for _, warning := range r.Warnings {
-		a.screen.Line("warning: " + warning)
-	}
-	if picture := view.Picture(r.Run, r.Answer); picture != r.Answer && !a.quiet {
-		a.screen.Line(picture)
-	}
-	switch r.Status {
-	case ramify.Answered:
-		answer = screen.Safe(r.Answer) + "\n"
-	case ramify.Unsolved:
-		a.exit = exitUnsolved
-		message := "ramify: " + r.Reason
-		if strings.HasPrefix(r.Reason, ramify.ErrBudget.Error()) {
-			message += "; to go on, give a larger limit to: " + resume
-		}
-		if a.screen.Line(message); r.Answer != "" {
-			a.screen.Line("best attempt: " + view.Brief(r.Answer, 200))
-		}
-	case ramify.Interrupted:
-		a.exit = exitInterrupted
-		a.screen.Line("ramify: interrupted; to go on: " + resume)
-	default:
-		a.exit, out.Reason = exitFailed, explain(failure)
-		a.screen.Line("ramify: " + out.Reason + "; then go on with: " + resume)
-	}
-	if !a.quiet && r.Status != ramify.Failed {
-		a.screen.Line(fmt.Sprintf("run %s: %s; %s", r.ID, view.Standing(r.Run), view.Spend(r.Spent, r.Elapsed)))
-	}
-	return a.print(out, answer)
-}
-
-// shellWord quotes a text if a shell would not take it as one word.
-func shellWord(text string) string {
-	if !strings.ContainsAny(text, " \t\n'\"\\$`&|;<>()*?[]#~!{}") {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return storeError(err)
 }

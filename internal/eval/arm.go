@@ -86,14 +86,14 @@ func (e Eval) solve(ctx context.Context, s spec.Spec, problem, id string) (attem
 	case errors.Is(err, ramify.ErrNoRun):
 		if plan, err = e.Builder.Build(ctx, s, problem); err == nil {
 			plan.Job.ID = id
-			result, err = plan.Runner.Run(ctx, plan.Strategy, plan.Job)
+			result, err = plan.Run(ctx)
 		}
 	case err != nil:
 	case tree.Status == ramify.Running:
 		err = spec.Invalid("the same evaluation is going on in another process, at run %s: wait for it, or give another --store", id)
 	case tree.Status == ramify.Interrupted || lost(tree.Run) || tree.Usage.Requests == 0:
 		if plan, err = e.Builder.Rebuild(ctx, tree.Run, ramify.Budget{}); err == nil {
-			result, err = plan.Runner.Resume(ctx, plan.Strategy, id, plan.Job.Check)
+			result, err = plan.Run(ctx)
 		}
 	default:
 		return attempt{Tree: tree}, nil
@@ -103,15 +103,18 @@ func (e Eval) solve(ctx context.Context, s spec.Spec, problem, id string) (attem
 	case result == nil || result.Status == ramify.Interrupted:
 		return attempt{}, err
 	case lost(result.Run):
+		if result.Status == ramify.Waiting {
+			err = fmt.Errorf("%s; answer it with: ramify approve %s", result.Reason, id)
+		}
 		err = cmp.Or(err, errors.New("no reply came within the time limit"))
 		return attempt{&result.Tree, err, tree != nil && lost(tree.Run)}, nil
-	case result.Usage.Requests == 0:
+	case result.Usage.Requests == 0 && result.OutOfBudget:
 		return attempt{}, spec.Invalid("the budget allows no first request (%s): raise it", result.Reason)
 	}
 	return attempt{Tree: &result.Tree}, nil
 }
 
-// lost reports whether a run met an outage, and so says nothing of its strategy.
+// lost reports whether a run met an outage or waits for a person, and so says nothing of its strategy.
 func lost(run ramify.Run) bool {
-	return run.Status == ramify.Failed || run.TimedOut && run.Usage.Samples == 0
+	return run.Status == ramify.Failed || run.Status == ramify.Waiting || run.TimedOut && run.Usage.Samples == 0
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/ramify/ramify/internal/download"
 	"github.com/ramify/ramify/internal/spec"
 	"github.com/ramify/ramify/internal/task"
+	"github.com/ramify/ramify/internal/task/qa"
 )
 
 // Fetch returns the path of a task's own data set, after downloading it into
@@ -25,7 +26,7 @@ func Fetch(ctx context.Context, t *task.Task) (string, error) {
 		return "", spec.Invalid("there is no data set: name a file with --data, or give a --task that has its own")
 	}
 	if mirror := os.Getenv("RAMIFY_DATA_URL"); mirror != "" {
-		source.URL = strings.TrimRight(mirror, "/") + "/" + strings.TrimPrefix(source.URL, task.PaperData)
+		source.URL = strings.TrimRight(mirror, "/") + "/" + strings.TrimPrefix(strings.TrimPrefix(source.URL, task.PaperData), qa.PaperData)
 	}
 	dir, err := download.CacheDir()
 	if err != nil {
@@ -39,8 +40,40 @@ func Fetch(ctx context.Context, t *task.Task) (string, error) {
 }
 
 // Load returns the rows of a data set that a span such as "900:1000" selects,
-// with their inputs cleaned. An empty span selects all.
-func Load(path, span string, t *task.Task, opts dataset.Options) ([]dataset.Row, error) {
+// with their inputs cleaned. An empty span selects all. A task's own form of data
+// may also name the environment that goes with it.
+func Load(path, span string, t *task.Task, opts dataset.Options) (rows []dataset.Row, env string, err error) {
+	rows, env, err = read(path, t, opts)
+	if errors.Is(err, fs.ErrNotExist) && !exists(path) {
+		return nil, "", spec.Invalid("the data set %s does not exist: check the path after --data", path)
+	} else if err != nil {
+		return nil, "", spec.Invalid("%w", err)
+	}
+	if rows, err = within(rows, span); err != nil {
+		return nil, "", err
+	}
+	for i, row := range rows {
+		if rows[i].Input, err = t.Clean(row.Input); err == nil && t.Gold != nil {
+			err = t.Gold(row.Answer)
+		}
+		if err != nil {
+			return nil, "", spec.Invalid("%s, line %d: %w", path, row.Line, err)
+		}
+	}
+	return rows, env, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func read(path string, t *task.Task, opts dataset.Options) (rows []dataset.Row, env string, err error) {
+	if t.Data.Rows != nil && opts.InputColumn == "" {
+		if rows, env, err = t.Data.Rows(path); rows != nil || err != nil {
+			return rows, env, err
+		}
+	}
 	opts.InputAliases, opts.Tuple = t.Data.InputAliases, t.Data.Tuple
 	if t.Name != "" { // a plain problem can be any text, so nothing tells it from a title
 		opts.Validate = func(input string) error {
@@ -48,24 +81,8 @@ func Load(path, span string, t *task.Task, opts dataset.Options) ([]dataset.Row,
 			return err
 		}
 	}
-	rows, err := dataset.Read(path, opts)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, spec.Invalid("the data set %s does not exist: check the path after --data", path)
-	} else if err != nil {
-		return nil, spec.Invalid("%w", err)
-	}
-	if rows, err = within(rows, span); err != nil {
-		return nil, err
-	}
-	for i, row := range rows {
-		if rows[i].Input, err = t.Clean(row.Input); err == nil && t.Gold != nil {
-			err = t.Gold(row.Answer)
-		}
-		if err != nil {
-			return nil, spec.Invalid("%s, line %d: %w", path, row.Line, err)
-		}
-	}
-	return rows, nil
+	rows, err = dataset.Read(path, opts)
+	return rows, "", err
 }
 
 // within takes A:B or A:B:STEP, where any part may be left out.

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"github.com/ramify/ramify"
@@ -35,8 +34,11 @@ type Result struct {
 	Difference *Difference `json:"difference,omitempty"` // from the first result
 
 	// Wrong runs that ended before the model had given its answer.
-	OutOfBudget int `json:"out_of_budget"`
-	NoAnswer    int `json:"no_answer"` // its replies were cut off, unreadable or led nowhere
+	OutOfBudget  int `json:"out_of_budget"`
+	NoAnswer     int `json:"no_answer"`      // its replies were cut off, unreadable or led nowhere
+	LostToFormat int `json:"lost_to_format"` // of those, the ones whose replies could not be read, even after repairs
+
+	Groups map[string]Tally `json:"groups,omitempty"` // by the type of problem, where the task has types
 
 	Metrics   map[string]float64 `json:"metrics"`
 	WentWrong map[string]int     `json:"went_wrong"` // wrong runs, by the step at which they were lost
@@ -45,6 +47,12 @@ type Result struct {
 	Wall      float64            `json:"wall_seconds"` // that this invocation took over them
 
 	Runs []Outcome `json:"runs,omitempty"`
+}
+
+// A Tally counts the scored runs of one type of problem.
+type Tally struct {
+	Problems int `json:"problems"`
+	Correct  int `json:"correct"`
 }
 
 // A Difference is one accuracy less another, over the problems that both were scored on.
@@ -62,13 +70,14 @@ type Outcome struct {
 	Reason    string             `json:"reason,omitempty"`
 	Answer    string             `json:"answer"`
 	Correct   bool               `json:"correct"`
+	Group     string             `json:"group,omitempty"`
 	WentWrong string             `json:"went_wrong,omitempty"`
 	Metrics   map[string]float64 `json:"metrics,omitempty"`
 	Usage     ramify.Usage       `json:"usage"`
 	Seconds   float64            `json:"seconds"`
 
-	Input, Expected string `json:"-"`
-	anyCorrect      bool
+	Input, Expected                     string `json:"-"`
+	anyCorrect, outOfBudget, unreadable bool
 }
 
 // Scored reports whether the run counts towards accuracy.
@@ -85,6 +94,7 @@ func grade(s spec.Spec, row dataset.Row, tree *ramify.Tree) Outcome {
 	}
 	g := s.Kind().Grade(tree, row.Answer)
 	o.Correct, o.anyCorrect, o.Metrics = g.Correct, g.AnyCorrect, g.Metrics
+	o.Group, o.outOfBudget, o.unreadable = g.Group, tree.OutOfBudget, tree.Unreadable
 	if !o.Correct {
 		o.WentWrong = cmp.Or(g.WentWrong, hindsight(tree))
 	}
@@ -94,7 +104,7 @@ func grade(s spec.Spec, row dataset.Row, tree *ramify.Tree) Outcome {
 func summarize(s spec.Spec, outcomes []Outcome, wall time.Duration) Result {
 	r := Result{
 		Strategy: s.Strategy, Model: s.Model, Weights: s.Weights, Problems: len(outcomes), Runs: outcomes,
-		Metrics: map[string]float64{}, WentWrong: map[string]int{}, Wall: view.Seconds(wall),
+		Metrics: map[string]float64{}, WentWrong: map[string]int{}, Groups: map[string]Tally{}, Wall: view.Seconds(wall),
 	}
 	measured, anyCorrect := map[string]float64{}, 0.0
 	for _, o := range outcomes {
@@ -106,11 +116,21 @@ func summarize(s spec.Spec, outcomes []Outcome, wall time.Duration) Result {
 			r.Correct++
 		default:
 			r.WentWrong[o.WentWrong]++
-			if strings.HasPrefix(o.Reason, ramify.ErrBudget.Error()) {
+			if o.outOfBudget {
 				r.OutOfBudget++
 			} else if o.Answer == "" {
 				r.NoAnswer++
 			}
+		}
+		if o.unreadable {
+			r.LostToFormat++
+		}
+		if o.Group != "" {
+			tally := r.Groups[o.Group]
+			if tally.Problems++; o.Correct {
+				tally.Correct++
+			}
+			r.Groups[o.Group] = tally
 		}
 		if o.anyCorrect {
 			anyCorrect++

@@ -2,7 +2,7 @@ package prompt
 
 import (
 	"fmt"
-	"slices"
+	"reflect"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -26,7 +26,7 @@ func TestMessages(t *testing.T) {
 		{"join and inc are known", "--- user\n{{join . \"+\"}} {{inc 1}}", []string{"a", "b"}, messages{ramify.User("a+b 2")}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			if got := load(tt.file).Messages("p", tt.data); !slices.Equal(got, tt.want) {
+			if got := load(tt.file).Messages("p", tt.data); !reflect.DeepEqual(got, tt.want) {
 				t.Errorf("got %q, want %q", got, tt.want)
 			}
 		})

@@ -31,6 +31,16 @@ func Answer(text string) (answer string, labelled bool) {
 }
 
 func labelledAnswer(text string) string {
+	body, labelled := afterAnswerLabel(text)
+	if !labelled {
+		return ""
+	}
+	body, _ = section(body, true)
+	return bareAnswer(body)
+}
+
+// afterAnswerLabel returns all that follows the last label of an answer.
+func afterAnswerLabel(text string) (string, bool) {
 	var last label
 	lastAt, fenced, lastFenced := 0, false, false
 	for rest := text; rest != ""; {
@@ -51,10 +61,9 @@ func labelledAnswer(text string) string {
 		}
 	}
 	if last.kind == noLabel {
-		return ""
+		return "", false
 	}
-	body, _ := section(last.strip(text[lastAt:]), true)
-	return bareAnswer(body)
+	return last.strip(text[lastAt:]), true
 }
 
 // bareAnswer returns the answer that body starts with.

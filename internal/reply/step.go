@@ -20,6 +20,9 @@ type Step struct {
 	// AtEnd reports that the input or answer runs to the end of the text with
 	// nothing to close it, so it is incomplete if the reply was cut short.
 	AtEnd bool
+
+	// Prose reports, beside an error, that the text does not try to be a step.
+	Prose bool
 }
 
 // ReadStep returns the first action or answer in text, outside the model's
@@ -30,9 +33,12 @@ type Step struct {
 // that value. Names match tools in any letter case. A call of finish, which is
 // always known, and a "Final Answer:" line give the answer.
 //
+// The tools that are also named in objectTools take a JSON object, which may be
+// empty, and keep all their fields.
+//
 // The error is a sentence for the model that says what to mend. Beside it, the
-// step holds the thought and nothing else.
-func ReadStep(text string, tools []string) (Step, error) {
+// step holds only the thought and Prose.
+func ReadStep(text string, tools []string, objectTools ...string) (Step, error) {
 	s := stepScanner{tools: tools, text: narrowLabels(visible(text))}
 	found := s.scan()
 	step := Step{Thought: thoughtIn(s.text[:found.at])}
@@ -41,10 +47,17 @@ func ReadStep(text string, tools []string) (Step, error) {
 	}
 	name, known := s.tools.find(found.name)
 	input := strings.TrimSpace(found.input)
+	if known && slices.Contains(objectTools, name) {
+		if object, ok := objectInput(s.text[found.at:], name); ok {
+			input, found.atEnd = object, false
+		}
+		input = cmp.Or(input, "{}")
+	}
 	switch {
 	case isBlank(s.text) && !isBlank(text):
 		return step, s.tools.complain("Your reply ended in its reasoning, before any action.")
 	case found.name == "" && !found.unclosed:
+		step.Prose = s.faulty == nil && readLabel(trimLeft(s.text)).kind == noLabel
 		return step, s.tools.complain("Your reply has no action.")
 	case found.name != "" && !known:
 		return step, s.tools.complain(fmt.Sprintf("There is no tool named %.40q.", found.name))
@@ -61,6 +74,10 @@ func ReadStep(text string, tools []string) (Step, error) {
 	}
 	step.AtEnd = found.atEnd
 	return step, nil
+}
+
+func unknownTool(name string, tools []string) error {
+	return fmt.Errorf("there is no tool named %.40q; the tools are %s", name, strings.Join(tools, ", "))
 }
 
 func (t toolbox) complain(problem string) error {

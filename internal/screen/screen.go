@@ -4,11 +4,9 @@ package screen
 
 import (
 	"bufio"
-	"context"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -28,6 +26,10 @@ type Screen struct {
 	lastLine time.Time // when Meter last printed in a pipe
 	lastWhat string
 	stop     chan struct{}
+	asking   bool // the block is not drawn, since it would overwrite what a person types
+
+	turn sync.Mutex // of questions
+	in   *bufio.Reader
 }
 
 // New returns a screen that writes to out.
@@ -92,7 +94,7 @@ func (s *Screen) draw(above string) {
 	}
 	b.WriteString(above)
 	s.drawn = 0
-	if s.block != nil {
+	if s.block != nil && !s.asking {
 		lines := s.block()
 		if _, height, err := term.GetSize(int(s.out.Fd())); err == nil && height > 2 && len(lines) >= height {
 			lines = lines[len(lines)-height+1:]
@@ -130,27 +132,6 @@ func (s *Screen) Meter(what string, done, total int64, detail string) {
 			s.lastWhat, s.lastLine = what, time.Now()
 			s.draw(Safe(what+": "+detail) + "\n")
 		}
-	}
-}
-
-// Confirm asks a question if a person is there to answer, and is yes otherwise.
-func (s *Screen) Confirm(ctx context.Context, question string) bool {
-	if !s.live || !IsTerminal(os.Stdin) {
-		return true
-	}
-	s.Clear()
-	fmt.Fprint(s.out, Safe(question)+" [Y/n] ")
-	yes := make(chan bool, 1)
-	go func() {
-		line, err := bufio.NewReader(os.Stdin).ReadString('\n')
-		yes <- err == nil && slices.Contains([]string{"", "y", "yes"}, strings.ToLower(strings.TrimSpace(line)))
-	}()
-	select {
-	case answer := <-yes:
-		return answer
-	case <-ctx.Done():
-		fmt.Fprintln(s.out)
-		return false
 	}
 }
 

@@ -8,16 +8,19 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/task"
+	"github.com/ramify/ramify/internal/task/alfworld"
 	"github.com/ramify/ramify/internal/task/crossword"
 	"github.com/ramify/ramify/internal/task/game24"
 	"github.com/ramify/ramify/internal/task/plain"
+	"github.com/ramify/ramify/internal/task/qa"
+	"github.com/ramify/ramify/internal/task/webshop"
 	"github.com/ramify/ramify/internal/task/writing"
 )
 
@@ -29,10 +32,24 @@ type Spec struct {
 	JudgeModel string        `json:"judge_model,omitempty"`
 	Reasoning  string        `json:"reasoning,omitempty"`
 	Price      *ramify.Price `json:"price,omitempty"`
-	Tools      []string      `json:"tools,omitempty"`
 	Budget     ramify.Budget `json:"budget"` // as the user gave it
 	Seed       int64         `json:"seed,omitempty"`
-	Dir        string        `json:"dir"` // what relative paths start from
+
+	Protocol     string        `json:"protocol,omitempty"`
+	Approve      []string      `json:"approve,omitempty"`
+	ToolTimeout  time.Duration `json:"tool_timeout_ns,omitempty"`
+	CheckTimeout time.Duration `json:"check_timeout_ns,omitempty"`
+
+	// The kit that the flags give, and those that it takes precedence over.
+	Dir        string   `json:"dir"` // what relative paths start from
+	Tools      []string `json:"tools,omitempty"`
+	Env        string   `json:"env,omitempty"`
+	Check      string   `json:"check,omitempty"`
+	Score      string   `json:"score,omitempty"`
+	FinalCheck string   `json:"final_check,omitempty"`
+	Kits       []Kit    `json:"kits,omitempty"`
+
+	File File `json:"file,omitzero"` // the task file, as it was read
 
 	// Of a run in an evaluation.
 	Row    string `json:"row,omitempty"`
@@ -40,6 +57,8 @@ type Spec struct {
 
 	// Found out when the run is built.
 	Weights   string            `json:"weights,omitempty"`    // of a local model
+	Native    bool              `json:"native,omitempty"`     // its actions are native calls
+	Limited   bool              `json:"limited,omitempty"`    // it began with a budget of the user's
 	ToolSpecs []ramify.ToolSpec `json:"tool_specs,omitempty"` // so that a replay needs no tool
 }
 
@@ -53,13 +72,38 @@ type invalid struct{ error }
 
 func (e invalid) Unwrap() []error { return []error{e.error, ErrInvalid} }
 
-var tasks = map[string]*task.Task{"game24": game24.Task, "writing": writing.Task, "crossword": crossword.Task}
+var tasks = map[string]*task.Task{
+	"game24": game24.Task, "writing": writing.Task, "crossword": crossword.Task,
+	"hotpotqa": qa.HotpotQA, "fever": qa.FEVER, "alfworld": alfworld.Task, "webshop": webshop.Task,
+}
 
 // TaskNames lists the built-in tasks.
 func TaskNames() []string { return slices.Sorted(maps.Keys(tasks)) }
 
-// Kind returns the task of s, which is the plain one if s names none that exists.
-func (s Spec) Kind() *task.Task { return cmp.Or(tasks[s.Task], plain.Task) }
+// Kind returns the task of s: a built-in one, or else a plain one.
+func (s Spec) Kind() *task.Task {
+	if t := tasks[s.Task]; t != nil {
+		return t
+	}
+	return plain.New(plain.Options{
+		Description: s.File.Description,
+		Checked:     s.check().Line != "" || s.score().Line != "",
+		Graded:      s.finalCheck().Line != "",
+		Played:      s.env().name != "",
+	})
+}
+
+// Name returns the name of the task, which for a task file is its base name.
+func (s Spec) Name() string {
+	if s.File.Path == "" {
+		return s.Task
+	}
+	name := filepath.Base(s.File.Path)
+	if bare := strings.TrimSuffix(name, filepath.Ext(name)); tasks[bare] == nil {
+		return bare
+	}
+	return name
+}
 
 // Of returns the spec that a run was started with. It is empty for a run that
 // a Go program started by itself.
@@ -74,102 +118,62 @@ func Of(run ramify.Run) Spec {
 // Resolve fills in the defaults and checks all that can be checked without
 // opening anything.
 func (s *Spec) Resolve() error {
-	if s.Task != "" && tasks[s.Task] == nil {
-		return Invalid("unknown task %q: choose one of %s, or leave out --task", s.Task, strings.Join(TaskNames(), ", "))
+	if s.Task != "" && tasks[s.Task] == nil && s.File.Path == "" {
+		if err := s.readFile(); err != nil {
+			return err
+		}
 	}
 	s.Model = cmp.Or(s.Model, "local")
-	switch kind := s.Kind(); {
-	case s.Strategy != "":
-	case len(s.Tools) > 0:
-		s.Strategy = "react"
-	case s.Paper:
-		s.Strategy = cmp.Or(kind.Paper, kind.Strategy)
-	default:
-		s.Strategy = kind.Strategy
-	}
-	if !slices.Contains(Strategies, s.Strategy) {
-		return Invalid("unknown strategy %q: choose one of %s", s.Strategy, strings.Join(Strategies, ", "))
+	if err := s.resolveStrategy(); err != nil {
+		return err
 	}
 	for _, model := range s.models() {
 		if _, _, err := s.parseModel(model); err != nil {
 			return err
 		}
 	}
-	if s.Budget.Cost > 0 && s.Price == nil && len(s.Hosted()) > 0 {
-		return Invalid("--max-cost needs the model's price: add --price IN,OUT, in dollars for a million tokens")
-	}
-	_, _, err := s.parseTools()
-	return err
+	return cmp.Or(s.checkPrices(), s.checkTools())
 }
 
 func (s Spec) models() []string { return []string{s.Model, cmp.Or(s.JudgeModel, s.Model)} }
 
 // Absolute returns s with its paths resolved, so that it is the same in any folder.
+// Where it names a command, that folder is part of it.
 func (s Spec) Absolute() Spec {
-	for _, name := range []*string{&s.Model, &s.JudgeModel} {
-		provider, arg, _ := s.parseModel(*name)
-		*name = strings.TrimSuffix(provider+":"+arg, ":")
-	}
-	s.Tools = slices.Clone(s.Tools)
+	s.Model, s.JudgeModel = s.absoluteModel(s.Model), s.absoluteModel(s.JudgeModel)
+	s.Task, s.Tools = cmp.Or(s.File.Path, s.Task), slices.Clone(s.Tools)
+	commands := s.Env+s.Check+s.Score+s.FinalCheck != ""
 	for i, name := range s.Tools {
 		if path, ok := strings.CutPrefix(name, "docs:"); ok {
 			s.Tools[i] = "docs:" + s.path(path)
 		}
+		commands = commands || strings.HasPrefix(name, "mcp:")
 	}
-	s.Dir = ""
+	if !commands {
+		s.Dir = ""
+	}
 	return s
 }
 
-// Files returns the paths that the models and tools of s read.
+func (s Spec) absoluteModel(name string) string {
+	provider, arg, _ := s.parseModel(name)
+	return strings.TrimSuffix(provider+":"+arg, ":")
+}
+
+// Files returns the paths that the task, the models and the tools of s read.
 func (s Spec) Files() []string {
-	s = s.Absolute()
-	var files []string
-	for _, name := range append(s.models(), s.Tools...) {
+	files := []string{s.File.Path}
+	for _, name := range s.Absolute().models() {
 		if _, arg, _ := strings.Cut(name, ":"); filepath.IsAbs(arg) {
 			files = append(files, arg)
 		}
 	}
-	return files
+	for _, t := range s.tools() {
+		if _, arg, _ := strings.Cut(t.name, ":"); arg != "" {
+			files = append(files, within(t.dir, arg))
+		}
+	}
+	return slices.DeleteFunc(files, func(path string) bool { return path == "" })
 }
 
-func (s Spec) path(name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(s.Dir, name)
-}
-
-// budget returns the user's budget. If it bounds no spending, a default does.
-func (s Spec) budget() ramify.Budget {
-	b := s.Budget
-	paid := len(s.Hosted()) > 0
-	switch {
-	case b.Requests > 0:
-		return b
-	case b.Tokens > 0 && s.Model != "random" || b.Cost > 0 && paid:
-		b.Requests = math.MaxInt32
-		return b
-	case paid && s.Paper:
-		b.Requests, b.Tokens = 1000, 2_000_000
-	case paid:
-		b.Requests, b.Tokens = 200, 400_000
-	case s.Brief && !s.Paper:
-		b.Requests = 300
-	default:
-		b.Requests = 1000
-	}
-	if s.Strategy == "cot-sc" || s.Strategy == "retry" {
-		b.Requests = max(b.Requests, s.Samples) // a server may give one sample at a time
-	}
-	return b
-}
-
-// raise makes the budget of s the one that a run had, with the limits of more.
-func (s *Spec) raise(had, more ramify.Budget) {
-	s.Budget = ramify.Budget{
-		Requests: cmp.Or(more.Requests, had.Requests),
-		Tokens:   cmp.Or(more.Tokens, had.Tokens),
-		Cost:     cmp.Or(more.Cost, had.Cost),
-		Time:     cmp.Or(more.Time, had.Time),
-	}
-}
+func (s Spec) path(name string) string { return within(s.Dir, name) }

@@ -3,70 +3,177 @@ package spec
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
+	"net/url"
+	"os"
 	"strings"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/env"
+	"github.com/ramify/ramify/internal/task"
 	"github.com/ramify/ramify/tool"
 	"github.com/ramify/ramify/tool/docs"
+	"github.com/ramify/ramify/tool/mcp"
+	"github.com/ramify/ramify/tool/wiki"
 )
 
-func (s Spec) parseTools() (paths []string, calculator bool, err error) {
-	for _, name := range s.Tools {
-		switch path, isDocs := strings.CutPrefix(name, "docs:"); {
-		case isDocs && path != "":
-			paths = append(paths, s.path(path))
-		case name == "calculator":
-			calculator = true
-		default:
-			return nil, false, Invalid("unknown tool %q: give docs:PATH or calculator", name)
+// ToolHelp lists the forms of a tool's name.
+const ToolHelp = "docs:PATH, wiki, wiki:LANGUAGE, wiki:API_URL, calculator, mcp:COMMAND, mcp:URL or mcp:FILE"
+
+// checkTools finds what is wrong with the names of the tools and the environment.
+func (s Spec) checkTools() error {
+	for _, t := range s.tools() {
+		kind, arg, _ := strings.Cut(t.name, ":")
+		switch {
+		case t.name == "calculator", t.name == "wiki":
+		case arg == "" || kind != "docs" && kind != "wiki" && kind != "mcp":
+			return Invalid("unknown tool %q: give %s", t.name, ToolHelp)
+		case hasPassword(arg):
+			return Invalid("the address of a %s: tool holds a password, which would be stored with the run: leave it out; an mcpServers file can take headers from the environment", kind)
 		}
 	}
-	return paths, calculator, nil
+	if hasPassword(s.env().name) {
+		return Invalid("the address of the environment holds a password, which would be stored with the run: leave it out")
+	}
+	if tasks[s.Task] != nil && tasks[s.Task].Open == nil && s.env().name != "" {
+		return Invalid("the task %s is not played in an environment: leave out --env or --task", s.Task)
+	}
+	return nil
 }
 
-// openTools puts all the documents behind one search and one lookup.
-func (b *Builder) openTools(ctx context.Context, s Spec) ([]ramify.Tool, error) {
-	key := strings.Join(s.Tools, "\n")
-	if tools, ok := b.tools[key]; ok {
-		return tools, nil
-	}
-	paths, calculator, err := s.parseTools()
+func hasPassword(address string) bool {
+	u, err := url.Parse(address)
 	if err != nil {
-		return nil, err
+		return false
 	}
-	var tools []ramify.Tool
-	if len(paths) > 0 {
-		library, err := docs.Open(ctx, paths...)
-		switch {
-		case ctx.Err() != nil && err != nil:
-			return nil, ctx.Err()
-		case errors.Is(err, fs.ErrNotExist):
-			return nil, Invalid("%w; give docs: the path of a folder or a file", err)
-		case err != nil:
+	_, has := u.User.Password()
+	return has
+}
+
+// openTools returns the tools of s, with those that it has approved by a person marked so.
+func (b *Builder) openTools(ctx context.Context, s Spec) ([]ramify.Tool, error) {
+	var box toolbox
+	var paths []string
+	for _, t := range s.tools() {
+		if path, ok := strings.CutPrefix(t.name, "docs:"); ok {
+			paths = append(paths, within(t.dir, path))
+		}
+	}
+	if len(paths) > 0 { // all the documents stand behind one search and one lookup
+		tools, err := once(&b.tools, "docs:"+strings.Join(paths, "\n"), func() ([]ramify.Tool, error) { return b.openDocs(ctx, paths) })
+		if err != nil {
+			return nil, err
+		}
+		box.add("docs", tools...)
+	}
+	for _, t := range s.tools() {
+		if kind, _, _ := strings.Cut(t.name, ":"); kind != "docs" {
+			tools, err := once(&b.tools, t.name+"\n"+t.dir, func() ([]ramify.Tool, error) { return b.openTool(ctx, t) })
+			if err != nil {
+				return nil, err
+			}
+			box.add(kind, tools...)
+		}
+	}
+	for _, c := range s.commandTools() {
+		spec := ramify.ToolSpec{Name: c.Name, Description: c.Description, Input: c.Input, Schema: c.Schema, ReadOnly: c.ReadOnly}
+		command, err := tool.Command(spec, c.Run, tool.CommandOptions{Dir: c.dir, Timeout: s.ToolTimeout})
+		if err != nil {
+			return nil, Invalid("the tool %s: %w", c.Name, err)
+		}
+		box.add("run", command)
+	}
+	return box.approve(s.Approve)
+}
+
+// once returns what is kept under a key, and keeps what open returns if nothing is.
+func once[T any](kept *map[string]T, key string, open func() (T, error)) (T, error) {
+	value, ok := (*kept)[key]
+	if ok {
+		return value, nil
+	}
+	value, err := open()
+	if err == nil {
+		if *kept == nil {
+			*kept = map[string]T{}
+		}
+		(*kept)[key] = value
+	}
+	return value, err
+}
+
+func (b *Builder) openDocs(ctx context.Context, paths []string) ([]ramify.Tool, error) {
+	library, err := docs.Open(ctx, paths...)
+	switch {
+	case ctx.Err() != nil && err != nil:
+		return nil, ctx.Err()
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, Invalid("%w; give docs: the path of a folder or a file", err)
+	case err != nil:
+		return nil, Invalid("%w", err)
+	}
+	b.closers = append(b.closers, library)
+	for _, skipped := range library.Skipped() {
+		b.notify("Left out: " + skipped.Error())
+	}
+	return library.Tools(), nil
+}
+
+func (b *Builder) openTool(ctx context.Context, t source) ([]ramify.Tool, error) {
+	switch kind, arg, _ := strings.Cut(t.name, ":"); kind {
+	case "wiki":
+		opts := wiki.Options{Language: arg, Contact: os.Getenv("RAMIFY_WIKI_CONTACT"), Notify: b.Notify}
+		if strings.ContainsAny(arg, "./") {
+			opts.API, opts.Language = arg, ""
+		}
+		site, err := wiki.New(opts)
+		if err != nil {
 			return nil, Invalid("%w", err)
 		}
-		b.closers = append(b.closers, library)
-		for _, skipped := range library.Skipped() {
-			b.notify("Left out: " + skipped.Error())
+		return site.Tools(), nil
+	case "mcp":
+		client, err := mcp.Open(ctx, arg, mcp.Options{Dir: t.dir})
+		if err != nil {
+			return nil, fmt.Errorf("%w; check what follows mcp:", err)
 		}
-		tools = library.Tools()
+		b.closers = append(b.closers, client)
+		return client.Tools(), nil
 	}
-	if calculator {
-		tools = append(tools, tool.Calculator())
-	}
-	if b.tools == nil {
-		b.tools = map[string][]ramify.Tool{}
-	}
-	b.tools[key] = tools
-	return tools, nil
+	return []ramify.Tool{tool.Calculator()}, nil
 }
 
-// An absentTool describes a tool to a replay, which never calls it.
-type absentTool struct{ spec ramify.ToolSpec }
+// openEnv returns the environment of s, or nil if it has none.
+func (b *Builder) openEnv(ctx context.Context, s Spec) (ramify.Environment, error) {
+	if !s.Played() {
+		return nil, nil
+	}
+	target := s.env()
+	return once(&b.envs, strings.Join([]string{s.Task, target.name, target.dir}, "\n"), func() (opened ramify.Environment, err error) {
+		if open := s.Kind().Open; open != nil {
+			opened, err = open(ctx, task.Setup{Env: target.name, Dir: target.dir, Notify: b.notify, Confirm: b.Confirm})
+		} else if opened, err = env.Open(ctx, target.name, target.dir); err != nil {
+			err = Invalid("%w", err)
+		}
+		if closer, ok := opened.(io.Closer); ok && err == nil {
+			b.closers = append(b.closers, closer)
+		}
+		return opened, err
+	})
+}
 
-func (t absentTool) Spec() ramify.ToolSpec { return t.spec }
+// absent stands for the tools and the environment in a replay, which never calls them.
+type absent struct{ spec ramify.ToolSpec }
 
-func (absentTool) Call(context.Context, ramify.ToolCall) (ramify.ToolResult, error) {
-	return ramify.ToolResult{}, errors.New("a replay has no tools")
+var errAbsent = errors.New("a replay has no tools and no environment")
+
+func (a absent) Spec() ramify.ToolSpec { return a.spec }
+
+func (absent) Call(context.Context, ramify.ToolCall) (ramify.ToolResult, error) {
+	return ramify.ToolResult{}, errAbsent
+}
+
+func (absent) Reset(context.Context, string, int64) (ramify.Episode, ramify.Observation, error) {
+	return nil, ramify.Observation{}, errAbsent
 }

@@ -9,7 +9,9 @@ import (
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/chain"
+	"github.com/ramify/ramify/internal/dataset"
 	"github.com/ramify/ramify/internal/download"
+	"github.com/ramify/ramify/react"
 	"github.com/ramify/ramify/tot"
 )
 
@@ -32,6 +34,24 @@ type Task struct {
 
 	// Tree returns the tree search that s names.
 	Tree func(s Settings) ramify.Strategy
+
+	// Answers lists the only answers that there are, if they are few.
+	Answers []string
+
+	// Normalize maps answers that count as one vote to one string. Nil means the built-in rule.
+	Normalize func(answer string) string
+
+	Tool            string // what its agents get if the user names no tool
+	StepsBeforeVote int    // of the agent in react-then-sc
+	RewardIsGold    bool   // its environment's reward comes from the expected answer, so no search may see it
+
+	// Agent, if set, returns what the agents need for a problem: the goal, the
+	// examples and the limit of steps.
+	Agent func(problem string, s Settings) react.Agent
+
+	// Open, if set, opens the environment in which the problems are played. One
+	// that is an io.Closer is closed after its last run.
+	Open func(ctx context.Context, s Setup) (ramify.Environment, error)
 
 	// After, if set, wraps each strategy, to measure its answer.
 	After func(ramify.Strategy, Settings) ramify.Strategy
@@ -56,12 +76,25 @@ func (t *Task) CheckFor(problem string) ramify.Check {
 	return func(_ context.Context, answer string) (string, error) { return t.Check(problem, answer), nil }
 }
 
+// A Setup is what a task needs to open its environment.
+type Setup struct {
+	Env string // the value of --env; may be empty
+	Dir string // what relative paths start from
+
+	Notify  func(message string)
+	Confirm func(what string, bytes int64) bool // before a download
+}
+
 // Data describes the data set of a task's paper.
 type Data struct {
 	Source       download.Source
 	File         string // its name in the cache
 	InputAliases []string
 	Tuple        func(items []json.RawMessage) (input, answer string, err error)
+
+	// Rows, if set, reads a file or folder in a form of the task's own, and may
+	// name the environment that goes with it. It returns no rows for another form.
+	Rows func(path string) (rows []dataset.Row, env string, err error)
 }
 
 // PaperData is where the data sets of Tree of Thoughts are published, at a fixed commit.
@@ -72,6 +105,7 @@ type Grade struct {
 	Correct    bool               // the one answer that the run returned
 	AnyCorrect bool               // any of its final candidates
 	Metrics    map[string]float64 // averaged over the runs that have them
+	Group      string             // the type of the problem; accuracy is also reported for each
 	WentWrong  string             // the step at which a wrong run was lost
 }
 
@@ -101,6 +135,16 @@ type Settings struct {
 	// Brief asks for few and short replies, one at a time: the model runs on a
 	// CPU, where each token takes time and nothing is gained by overlap.
 	Brief bool `json:"brief,omitempty"`
+}
+
+// Over returns s, with the values of base where it has none.
+func (s Settings) Over(base Settings) Settings {
+	return Settings{
+		Strategy: cmp.Or(s.Strategy, base.Strategy), Paper: s.Paper || base.Paper, Brief: s.Brief || base.Brief,
+		Breadth: cmp.Or(s.Breadth, base.Breadth), Depth: cmp.Or(s.Depth, base.Depth),
+		Samples: cmp.Or(s.Samples, base.Samples), MaxSteps: cmp.Or(s.MaxSteps, base.MaxSteps),
+		NoPrune: s.NoPrune || base.NoPrune, NoBacktrack: s.NoBacktrack || base.NoBacktrack,
+	}
 }
 
 // Search returns the search that s names, with a task's default depth.

@@ -3,6 +3,7 @@ package view
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/ramify/ramify"
@@ -11,23 +12,28 @@ import (
 
 // A Run is a run as JSON.
 type Run struct {
-	Run      string             `json:"run"`
-	Created  time.Time          `json:"created"`
-	Task     string             `json:"task"`
-	Strategy string             `json:"strategy"`
-	Model    string             `json:"model"`
-	Weights  string             `json:"weights,omitempty"`
-	Problem  string             `json:"problem"`
-	Status   ramify.Status      `json:"status"`
-	Reason   string             `json:"reason,omitempty"`
-	Answer   string             `json:"answer"`
-	Verified bool               `json:"verified"`
-	Warnings []string           `json:"warnings,omitempty"`
-	Metrics  map[string]float64 `json:"metrics,omitempty"`
-	Path     []ramify.Node      `json:"path,omitzero"`
-	Nodes    []ramify.Node      `json:"nodes,omitzero"`
-	Usage    ramify.Usage       `json:"usage"`
-	Seconds  float64            `json:"seconds"`
+	Run         string             `json:"run"`
+	Created     time.Time          `json:"created"`
+	Task        string             `json:"task"`
+	Strategy    string             `json:"strategy"`
+	Model       string             `json:"model"`
+	Weights     string             `json:"weights,omitempty"`
+	Problem     string             `json:"problem"`
+	Status      ramify.Status      `json:"status"`
+	Reason      string             `json:"reason,omitempty"`
+	Answer      string             `json:"answer"`
+	Verified    bool               `json:"verified"`
+	AnswerNode  string             `json:"answer_node,omitempty"`
+	OutOfBudget bool               `json:"out_of_budget,omitempty"`
+	Pending     *ramify.Pending    `json:"pending,omitempty"`
+	Fork        *ramify.Fork       `json:"fork,omitempty"`
+	Sources     []ramify.Source    `json:"sources,omitempty"` // the passages that the path read
+	Warnings    []string           `json:"warnings,omitempty"`
+	Metrics     map[string]float64 `json:"metrics,omitempty"`
+	Path        []ramify.Node      `json:"path,omitzero"`
+	Nodes       []ramify.Node      `json:"nodes,omitzero"`
+	Usage       ramify.Usage       `json:"usage"`
+	Seconds     float64            `json:"seconds"`
 }
 
 // Summary returns a run without its path and nodes.
@@ -36,6 +42,7 @@ func Summary(r ramify.Run) Run {
 	return Run{
 		Run: r.ID, Created: r.Created.Truncate(time.Second), Task: r.Task, Strategy: s.Strategy, Model: s.Model, Weights: s.Weights,
 		Problem: r.Problem, Status: r.Status, Reason: r.Reason, Answer: r.Answer, Verified: r.Verified,
+		AnswerNode: r.AnswerNode, OutOfBudget: r.OutOfBudget, Pending: r.Pending, Fork: r.Fork,
 		Warnings: r.Warnings, Metrics: r.Metrics, Usage: r.Usage, Seconds: Seconds(r.Elapsed),
 	}
 }
@@ -44,7 +51,20 @@ func Summary(r ramify.Run) Run {
 func Outcome(r *ramify.Result) Run {
 	v := Summary(r.Run)
 	v.Path, v.Usage = append([]ramify.Node{}, r.Path()...), r.Spent
+	v.Sources = sources(v.Path)
 	return v
+}
+
+func sources(path []ramify.Node) []ramify.Source {
+	var read []ramify.Source
+	for _, n := range path {
+		for _, source := range n.Sources {
+			if !slices.Contains(read, source) {
+				read = append(read, source)
+			}
+		}
+	}
+	return read
 }
 
 // Whole returns a run with its path and all its nodes.

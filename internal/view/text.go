@@ -96,3 +96,6 @@ func List(runs []ramify.Run) string {
 	}
 	return Table(rows)
 }
+
+// Cite words a passage that a run read.
+func Cite(s ramify.Source) string { return Brief(s.Title, 100) + " (" + s.Location + ")" }

@@ -30,6 +30,12 @@ func Tree(t *ramify.Tree, opts TreeOptions) string {
 	}
 	p.field(Title(t.Run), "")
 	p.field("problem: ", t.Problem)
+	if f := t.Fork; f != nil {
+		p.field("fork of: ", strings.TrimSuffix(f.From+" at "+f.At, " at "))
+	}
+	if len(t.Nodes) > 0 && t.Nodes[0].Observation != "" {
+		p.field("start:   ", t.Nodes[0].Observation)
+	}
 	p.WriteString("\n")
 	p.below("0", "")
 	p.WriteString("\n")
@@ -40,6 +46,12 @@ func Tree(t *ramify.Tree, opts TreeOptions) string {
 	if t.Answer != "" {
 		label := map[bool]string{true: "answer:  ", false: "attempt: "}[t.Status == ramify.Answered]
 		p.field(label, Picture(t.Run, t.Answer))
+	}
+	if t.Pending != nil {
+		p.field("waiting: ", t.Pending.Action.String())
+	}
+	for _, source := range sources(t.Path()) {
+		p.field("read:    ", Cite(source))
 	}
 	for _, warning := range t.Warnings {
 		p.field("warning: ", warning)
@@ -68,7 +80,7 @@ func Step(n ramify.Node) []string {
 		lines = append(lines, n.Thought)
 	}
 	if n.Action != nil {
-		lines = append(lines, fmt.Sprintf("Action: %s[%s]", n.Action.Tool, n.Action.Input))
+		lines = append(lines, "Action: "+n.Action.String())
 	}
 	if n.Observation != "" {
 		lines = append(lines, "Observation: "+n.Observation)
@@ -81,6 +93,9 @@ func judgement(n ramify.Node) string {
 	var parts []string
 	if n.Value != nil {
 		parts = append(parts, strings.TrimSpace(fmt.Sprintf("%.2f %s", *n.Value, tally(n.Verdicts))))
+	}
+	if n.Edit == ramify.Replace || n.Edit == ramify.Insert {
+		parts = append(parts, "by a person")
 	}
 	if n.Verified {
 		parts = append(parts, "verified")

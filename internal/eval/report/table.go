@@ -60,8 +60,14 @@ func cells(r *eval.Report) [][]string {
 			return when(ok, "%.3f", value)
 		})
 	}
+	for _, name := range groupNames(r) {
+		column(name, func(x eval.Result) string {
+			return when(x.Groups[name].Problems > 0, "%d/%d", x.Groups[name].Correct, x.Groups[name].Problems)
+		})
+	}
 	column("over budget", func(x eval.Result) string { return when(x.OutOfBudget > 0, "%d", x.OutOfBudget) })
 	column("no answer", func(x eval.Result) string { return when(x.NoAnswer > 0, "%d", x.NoAnswer) })
+	column("lost to format", func(x eval.Result) string { return when(x.LostToFormat > 0, "%d", x.LostToFormat) })
 	column("outages", func(x eval.Result) string { return when(x.Failed > 0, "%d", x.Failed) })
 	column("requests", perRun("%.1f", func(x eval.Result) float64 { return float64(x.Usage.Requests) }))
 	column("unrecorded", perRun("%.1f", func(x eval.Result) float64 { return float64(x.Usage.Missed) }))
@@ -123,5 +129,14 @@ func metricNames(r *eval.Report) []string {
 		maps.Copy(names, result.Metrics)
 	}
 	delete(names, "any_correct")
+	return slices.Sorted(maps.Keys(names))
+}
+
+// groupNames lists the types of problem.
+func groupNames(r *eval.Report) []string {
+	names := map[string]eval.Tally{}
+	for _, result := range r.Results {
+		maps.Copy(names, result.Groups)
+	}
 	return slices.Sorted(maps.Keys(names))
 }

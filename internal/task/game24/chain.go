@@ -35,7 +35,7 @@ func chainPrompt(role string, s task.Settings) chain.Prompt {
 // last message asks about.
 func withoutSolution(messages []ramify.Message) []ramify.Message {
 	last := len(messages) - 1
-	if i := slices.Index(messages[:last], messages[last]); i >= 0 {
+	if i := slices.IndexFunc(messages[:last], func(m ramify.Message) bool { return m.Content == messages[last].Content }); i >= 0 {
 		return slices.Delete(messages, i, i+2)
 	}
 	return messages

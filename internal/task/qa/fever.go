@@ -47,8 +47,10 @@ var FEVER = &task.Task{
 	Agent:    claims.agent,
 	Tree:     claims.tree,
 
-	Answers:   []string{supports, refutes, unknown},
-	Normalize: func(answer string) string { return cmp.Or(label(answer), normalize(answer)) },
+	Answers:         []string{supports, refutes, unknown},
+	Tool:            "wiki",
+	StepsBeforeVote: 5,
+	Normalize:       func(answer string) string { return cmp.Or(label(answer), normalize(answer)) },
 	Gold: func(expected string) error {
 		if label(expected) == "" {
 			return fmt.Errorf(`its expected answer %.40q is no label: give %s in a column "answer" or "label"`, expected, anyLabel)

@@ -36,7 +36,9 @@ var HotpotQA = &task.Task{
 	Agent:    questions.agent,
 	Tree:     questions.tree,
 
-	Normalize: normalize,
+	Normalize:       normalize,
+	Tool:            "wiki",
+	StepsBeforeVote: 7,
 	Grade: func(run *ramify.Tree, expected string) task.Grade {
 		g := task.GradeBy(run, func(answer string) bool { return normalize(answer) == normalize(expected) })
 		g.Metrics = map[string]float64{"f1": f1(run.Answer, expected)}

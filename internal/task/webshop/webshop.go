@@ -41,12 +41,13 @@ var (
 
 // Task is WebShop.
 var Task = &task.Task{
-	Name:     "webshop",
-	Strategy: "react",
-	Paper:    "react",
-	Goal:     goal,
-	Clean:    clean,
-	Open:     open,
+	Name:         "webshop",
+	Strategy:     "react",
+	Paper:        "react",
+	Goal:         goal,
+	Clean:        clean,
+	Open:         open,
+	RewardIsGold: true,
 	Agent: func(_ string, s task.Settings) react.Agent {
 		example := fullExample
 		if s.Brief && !s.Paper {

@@ -1,0 +1,157 @@
+package ramify
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A Fork says where a run parts from an earlier one.
+type Fork struct {
+	From string `json:"from"`         // the earlier run
+	At   string `json:"at,omitempty"` // a node of it; empty means the first step that differs
+	Change
+
+	// Fresh reuses nothing after that node, as is right when the model changes.
+	// Otherwise the branches that the change does not touch are reused too.
+	Fresh bool `json:"fresh,omitempty"`
+
+	// Recheck reuses no check and no score, as is right when those change.
+	Recheck bool `json:"recheck,omitempty"`
+}
+
+// Validate says why f does not fit the tree of the earlier run.
+func (f Fork) Validate(earlier *Tree) error {
+	switch {
+	case f.At != "" && !slices.ContainsFunc(earlier.Nodes, func(n Node) bool { return n.ID == f.At }):
+		return fmt.Errorf("run %s has no node %q", earlier.ID, f.At)
+	case f.At == "" && f.Edit != "":
+		return errors.New("an edit needs a node")
+	case f.At == rootID && f.Edit != "" && f.Edit != Redo:
+		return errors.New("node 0 is the problem and holds no thought; the first thought is node 0.0")
+	}
+	return f.Change.Validate()
+}
+
+// Fork starts a run that differs from an earlier one of the journal from a node
+// on, and leaves that one as it is. A node without an edit means [Redo]. The
+// problem is the earlier run's; the strategy, the Runner and the rest of job may differ.
+//
+// A step is taken over from the earlier run if its input is the same, and done
+// anew otherwise. From the fork on, no approval is taken over, nor the result of
+// a tool that is not read-only. What is taken over counts against the budget,
+// but not in the run's Usage.
+func (rn *Runner) Fork(ctx context.Context, s Strategy, job Job, f Fork) (*Result, error) {
+	if rn.Journal == nil {
+		return nil, noJournal(f.From)
+	}
+	earlier, err := rn.Journal.Load(ctx, f.From)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.Validate(earlier); err != nil {
+		return nil, err
+	}
+	job.Problem = earlier.Problem
+	r, err := rn.create(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	r.Fork = &f
+	if err := r.inherit(ctx); err != nil {
+		return nil, err
+	}
+	return r.grow(ctx, s)
+}
+
+// A heritage is what a fork may still take over.
+type heritage struct {
+	entries map[string]Entry
+	effects []string // the keys of approvals, and of the calls that they or an intent precede
+	before  bool     // the node of the fork is yet to come
+}
+
+func (r *run) inherit(ctx context.Context) error {
+	if r.Fork.At == rootID {
+		return nil
+	}
+	h := &r.heritage
+	h.before, h.entries = r.Fork.At != "", map[string]Entry{}
+	entries, err := r.journal.Entries(ctx, r.Fork.From)
+	for _, e := range entries {
+		if _, name := splitKey(e.Key); !r.Fork.Recheck || name != checkStep && name != scoreStep && name != finalStep {
+			h.entries[e.Key] = e
+		}
+	}
+	for key, e := range h.entries {
+		_, name := splitKey(key)
+		if name != approvalStep && name != intentStep {
+			continue
+		}
+		intent, tool := strings.Replace(key, name, intentStep, 1), strings.Replace(key, name, toolStep, 1)
+		h.effects = append(h.effects, key, tool)
+		var d Decision
+		if name == approvalStep && json.Unmarshal(e.Output, &d) == nil && d.Allow && !h.holds(intent) && !h.holds(tool) {
+			delete(h.entries, key) // the earlier run may still use it
+		}
+	}
+	return err
+}
+
+// splitKey returns the node of a key, and its name without a number.
+func splitKey(key string) (node, name string) {
+	node, name, _ = strings.Cut(key, "/")
+	return node, strings.TrimRight(name, "0123456789")
+}
+
+func (h *heritage) holds(key string) bool {
+	_, ok := h.entries[key]
+	return ok
+}
+
+func (h *heritage) dropEffects() {
+	for _, key := range h.effects {
+		delete(h.entries, key)
+	}
+	h.effects = nil
+}
+
+// part gives up all that the change at the fork's node may affect, and returns
+// that change. To redo a node keeps a thought that a person had put there.
+func (h *heritage) part(f *Fork, edit Entry) Change {
+	change := Change{cmp.Or(f.Edit, Redo), f.Thought}
+	var earlier Change
+	if e := h.entries[edit.Key]; change.Edit == Redo && e.Digest == edit.Digest && json.Unmarshal(e.Output, &earlier) == nil && earlier.Thought != "" {
+		change = earlier
+	}
+	h.before = false
+	h.dropEffects()
+	maps.DeleteFunc(h.entries, func(key string, _ Entry) bool {
+		node, _ := splitKey(key)
+		return f.Fresh || strings.HasPrefix(node+".", f.At+".")
+	})
+	return change
+}
+
+// recall returns the recorded entry for a step, if there is one. In a fork it
+// first takes over the earlier run's, if that had the same input.
+func (r *run) recall(ctx context.Context, want Entry) (kept Entry, recorded bool, err error) {
+	if kept, recorded = r.recorded[want.Key]; recorded && kept.Reused {
+		return kept, true, nil
+	}
+	e, inherited := r.heritage.entries[want.Key]
+	if inherited && e.Digest != want.Digest {
+		r.heritage.dropEffects()
+	}
+	if recorded || !inherited || e.Digest != want.Digest {
+		return kept, recorded, nil
+	}
+	e.Reused = true
+	kept, err = r.journal.Put(context.WithoutCancel(ctx), r.id, e)
+	return kept, true, err
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/spec"
+	"github.com/ramify/ramify/store/sqlite"
+)
+
+func (a *app) forkCommand() *cobra.Command {
+	var flags runFlags
+	var fork ramify.Fork
+	var insert string
+	var drop bool
+	cmd := &cobra.Command{
+		Use:   "fork RUN --at NODE [--thought TEXT] [flags]",
+		Short: "Start a new run that differs from a node on",
+		Long: `Start a new run that differs from an earlier one from a node on; ramify show RUN lists
+the nodes. All that came before is reused, and the earlier run stays as it is.
+
+Without --thought, --insert or --drop, the model is asked again from that node, which
+is how to change the model. Without --at, the fork parts at the first step that the
+flags, or a newer ramify, make differ. Settings that are not given stay as they were.`,
+		Example: `  ramify fork last --at 0.0.0 --thought "That is the 2009 film. I need the 1994 one."
+  ramify fork k3v9q2xa --at 0.2 --drop
+  ramify fork k3v9q2xa --at 0.0.0 --model anthropic:claude-sonnet-4-5`,
+		Args: oneRun,
+	}
+	f := cmd.Flags()
+	f.StringVar(&fork.At, "at", "", "the `node` at which the runs part")
+	f.StringVar(&fork.Thought, "thought", "", "put this `text` in place of the node's thought")
+	f.StringVar(&insert, "insert", "", "put this `text` as a thought before the node's")
+	f.BoolVar(&drop, "drop", false, "go on without the node's thought")
+	flags.registerOne(f)
+
+	cmd.RunE = a.withRun(func(ctx context.Context, store *sqlite.Store, tree *ramify.Tree) (err error) {
+		for edit, given := range map[ramify.Edit]bool{ramify.Replace: f.Changed("thought"), ramify.Insert: f.Changed("insert"), ramify.Drop: drop} {
+			switch {
+			case !given:
+			case fork.Edit != "":
+				return spec.Invalid("a fork makes one edit: give one of --thought, --insert and --drop")
+			case fork.At == "":
+				return spec.Invalid("an edit needs a node: add --at NODE; ramify show %s lists them", tree.ID)
+			default:
+				fork.Edit = edit
+			}
+		}
+		fork.Thought, fork.Recheck = fork.Thought+insert, f.Changed("task") || f.Changed("check") || f.Changed("score") || f.Changed("final-check")
+		if err := fork.Validate(tree); err != nil {
+			return spec.Invalid("%w; see: ramify show %s", err, tree.ID)
+		}
+		if flags.spec.Dir, err = os.Getwd(); err != nil {
+			return err
+		}
+		return a.execute(ctx, store, flags, func(b *spec.Builder) (*spec.Plan, error) {
+			return b.Fork(ctx, tree.Run, spec.Of(tree.Run).Amend(flags.spec), fork)
+		})
+	})
+	return cmd
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/screen"
+	"github.com/ramify/ramify/internal/view"
+)
+
+// report prints how a run ended, and sets the exit status.
+func (a *app) report(r *ramify.Result, failure error) error {
+	a.screen.Clear()
+	out, answer := view.Outcome(r), ""
+	run := r.ID
+	if a.store != "" {
+		run += " --store " + shellWord(a.store)
+	}
+	resume := "ramify resume " + run
+	for _, warning := range r.Warnings {
+		a.screen.Line("warning: " + warning)
+	}
+	if picture := view.Picture(r.Run, r.Answer); picture != r.Answer && !a.quiet {
+		a.screen.Line(picture)
+	}
+	switch r.Status {
+	case ramify.Answered:
+		answer = screen.Safe(r.Answer) + "\n"
+		for _, source := range out.Sources {
+			a.screen.Line("read: " + view.Cite(source))
+		}
+	case ramify.Waiting:
+		a.exit = exitWaiting
+		a.screen.Line(fmt.Sprintf("ramify: %s\nTo allow it: ramify approve %s\nTo refuse:   ramify approve %[2]s --deny REASON", r.Reason, run))
+	case ramify.Unsolved:
+		a.exit = exitUnsolved
+		message := "ramify: " + r.Reason
+		if r.OutOfBudget {
+			message += "; to go on, give a larger limit to: " + resume
+		}
+		if a.screen.Line(message); r.Answer != "" {
+			a.screen.Line("best attempt: " + view.Brief(r.Answer, 200))
+		}
+	case ramify.Interrupted:
+		a.exit = exitInterrupted
+		a.screen.Line("ramify: interrupted; to go on: " + resume)
+	default:
+		a.exit, out.Reason = exitFailed, explain(failure)
+		a.screen.Line("ramify: " + out.Reason + "; then go on with: " + resume)
+	}
+	if !a.quiet && r.Status != ramify.Failed {
+		a.screen.Line(fmt.Sprintf("run %s: %s; %s", r.ID, view.Standing(r.Run), view.Spend(r.Spent, r.Elapsed)))
+	}
+	return a.print(out, answer)
+}
+
+// shellWord quotes a text if a shell would not take it as one word.
+func shellWord(text string) string {
+	if !strings.ContainsAny(text, " \t\n'\"\\$`&|;<>()*?[]#~!{}") {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

@@ -1,0 +1,73 @@
+package react
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/chain"
+)
+
+// ThenVote lets the agent work, and if it finds no answer within its steps, takes
+// a vote among chains of thought, which rest on what the model knows.
+type ThenVote struct {
+	Agent Agent
+	Vote  chain.SelfConsistency
+}
+
+// Grow implements [ramify.Strategy].
+func (s ThenVote) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) {
+	attempt, err := s.Agent.grow(ctx, root, false)
+	if !errors.Is(err, ramify.ErrUnsolved) {
+		return attempt, err
+	}
+	winner, err := s.Vote.Grow(ctx, root)
+	if err == nil {
+		root.Warn("the agent found no answer, so this one comes from the model alone")
+	}
+	return cmp.Or(winner, attempt), err
+}
+
+// VoteThen takes a vote among chains of thought, and turns to the agent unless
+// more than half of them agree on an answer that stands. If the agent finds no
+// answer either, the commonest one counts.
+//
+// With a Plain agent half is enough, and the agent has the last word, as in the paper.
+type VoteThen struct {
+	Vote  chain.SelfConsistency
+	Agent Agent
+}
+
+// Grow implements [ramify.Strategy].
+func (s VoteThen) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) {
+	winner, err := s.Vote.Grow(ctx, root)
+	if err != nil && !errors.Is(err, ramify.ErrUnsolved) {
+		return winner, err
+	}
+	stands := err == nil && winner.Fate == ""
+	if stands {
+		lead := 2*votes(root, winner.State) - cmp.Or(s.Vote.Samples, chain.DefaultVotes)
+		if lead > 0 || lead == 0 && s.Agent.Plain {
+			return winner, nil
+		}
+	}
+	answer, err := s.Agent.Grow(ctx, root)
+	if stands && !s.Agent.Plain && (errors.Is(err, ramify.ErrUnsolved) || errors.Is(err, ramify.ErrBudget)) {
+		root.Warn("the agent found no answer, so this is the commonest of the model's own, without a majority")
+		return winner, nil
+	}
+	return answer, err
+}
+
+// votes counts the chains below n that end in a state.
+func votes(n *ramify.Node, state string) int {
+	count := 0
+	if n.Answer != "" && n.State == state {
+		count++
+	}
+	for _, child := range n.Children() {
+		count += votes(child, state)
+	}
+	return count
+}

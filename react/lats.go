@@ -1,0 +1,264 @@
+package react
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/reply"
+)
+
+// LATS is Language Agent Tree Search (Zhou and others, 2024): Monte Carlo tree
+// search over an agent's thoughts and actions, with a reflection on each attempt
+// that fails. An attempt succeeds by the run's check, by a reward of 1, or
+// failing both by the word of the model as judge.
+//
+// The first attempt is the agent's own. Each later one descends by upper
+// confidence bounds to a step whose alternatives are untried, samples and judges
+// those, and plays the best to its end. With a Plain agent, every step of every
+// attempt is sampled and judged, as in the paper.
+//
+// Each branch has its own tool memory and episode. A tool that is not read-only
+// is not tried: it is called only on the branch that the search chooses, after a
+// person allows it, and the search never goes back behind that call.
+type LATS struct {
+	Agent    Agent
+	Samples  int  // alternatives sampled for a step; 0 means 3
+	Attempts int  // 0 means 5
+	Blind    bool // ignore the environment's reward, as one must if it comes from the expected answer
+}
+
+// A branch is a turn's part in the search.
+type branch struct {
+	*turn
+	parent   *branch
+	children []*branch
+	untaken  *move // it has side effects, and waits until the search chooses it
+
+	visits, total float64
+	widened       bool
+	over          bool // it ends an attempt
+}
+
+// A search is LATS in one run.
+type search struct {
+	LATS
+	*work
+	top     *branch   // the root, or the last call with side effects
+	endings []*branch // of the attempts
+}
+
+// Grow implements [ramify.Strategy].
+func (l LATS) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) {
+	w, start, err := l.Agent.begin(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	defer w.end()
+	w.branches, w.insist = true, !w.Plain
+	s := &search{LATS: l, work: w, top: &branch{turn: start, visits: 1}}
+	won, err := s.run(ctx)
+	if won == nil && len(s.endings) > 0 && (err == nil || errors.Is(err, ramify.ErrBudget)) {
+		won, err = s.choose(err)
+	}
+	if won == nil {
+		return nil, err
+	}
+	w.measure(won.turn)
+	if w.Env != nil && !l.Blind && len(s.endings) > 1 {
+		root.Warn(fmt.Sprintf("the search saw the environment's reward, over %d attempts", len(s.endings)))
+	}
+	return won.node, cmp.Or(err, w.outcome(won.turn))
+}
+
+// run returns the first ending that succeeds, if any.
+func (s *search) run(ctx context.Context) (*branch, error) {
+	for from := s.top; from != nil && len(s.endings) < cmp.Or(s.Attempts, 5); from = s.top.descend() {
+		end, err := s.attempt(ctx, from)
+		if err != nil {
+			return nil, err
+		}
+		if end == nil {
+			continue
+		}
+		end.over, s.endings = true, append(s.endings, end)
+		worth, ending, err := s.assess(ctx, end)
+		if err != nil {
+			return nil, err
+		}
+		if end.node.Value = new(worth); worth >= 1 {
+			return end, nil
+		}
+		for b := end; b != nil; b = b.parent {
+			b.visits, b.total = b.visits+1, b.total+worth
+		}
+		if len(s.endings) < cmp.Or(s.Attempts, 5) && s.top.descend() != nil {
+			if err := s.reflect(ctx, end, ending); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return nil, nil
+}
+
+// attempt plays from a branch to an end. It returns nil if the branch has no new alternative.
+func (s *search) attempt(ctx context.Context, b *branch) (*branch, error) {
+	for wide := len(b.children) > 0; ; wide = false {
+		if b.untaken != nil {
+			m := *b.untaken
+			b.untaken = nil
+			if err := s.carryOut(ctx, b, m); err != nil {
+				return nil, err
+			}
+		}
+		if s.stops(b) {
+			return b, nil
+		}
+		children, err := s.expand(ctx, b, wide || s.Plain)
+		switch {
+		case errors.Is(err, ramify.ErrUnsolved) && !wide && b.parent != nil: // its replies were unreadable
+			return b, nil
+		case errors.Is(err, ramify.ErrUnsolved) && wide, err == nil && len(children) == 0:
+			return nil, nil
+		case err != nil:
+			return nil, err
+		}
+		b = slices.MaxFunc(children, func(x, y *branch) int { return cmp.Compare(x.total, y.total) })
+	}
+}
+
+func (s *search) stops(b *branch) bool {
+	return b.ended() || b.node.Answer != "" || b.steps >= s.MaxSteps || b.repeats >= mostRepeats
+}
+
+// expand adds the new steps after b: one, or if wide, several that are judged.
+func (s *search) expand(ctx context.Context, b *branch, wide bool) ([]*branch, error) {
+	samples := 1
+	if s.heat = 0; wide {
+		samples, s.heat, b.widened = cmp.Or(s.Samples, 3), 1, true
+	}
+	moves, err := s.think(ctx, b.turn, samples)
+	if err != nil {
+		return nil, err
+	}
+	var added []*branch
+	votes := map[*branch]float64{}
+	for _, m := range moves {
+		if twin := b.twinOf(m); twin != nil {
+			m.node.End(ramify.Merged, "same action as "+twin.node.ID)
+			votes[twin]++
+			continue
+		}
+		child := &branch{parent: b, turn: m.intent(), visits: 1, total: 0.5}
+		if slices.ContainsFunc(m.acts, s.hasEffect) {
+			child.untaken = &m
+		} else if err := s.carryOut(ctx, child, m); err != nil {
+			return nil, err
+		}
+		b.children, added = append(b.children, child), append(added, child)
+		votes[child]++
+		if s.certain(child) || m.node.Edit != "" {
+			child.total = 1
+			return []*branch{child}, nil
+		}
+	}
+	if len(added) < 2 {
+		return added, nil
+	}
+	return added, s.root.Each(ctx, len(added), func(ctx context.Context, i int) error {
+		worth, err := s.judge(ctx, added[i], false)
+		added[i].total = (worth + votes[added[i]]/float64(len(moves))) / 2
+		added[i].node.Value = new(added[i].total)
+		return err
+	})
+}
+
+func (s *search) carryOut(ctx context.Context, b *branch, m move) error {
+	t, err := s.take(ctx, m)
+	for u := t; err == nil && u != m.from; u = u.prev {
+		if u.effect {
+			s.top, s.endings = b, nil
+		}
+	}
+	b.turn = t
+	return err
+}
+
+func (s *search) hasEffect(a act) bool {
+	if a.final || a.move {
+		return false
+	}
+	spec := s.tools[a.Tool].Spec()
+	return !spec.ReadOnly || spec.Approve
+}
+
+// intent returns the turn of a move that is not carried out.
+func (m move) intent() *turn {
+	t := m.from.next(m.node)
+	if t.thought = m.thought; len(m.acts) > 0 {
+		t.act = &m.acts[0]
+	}
+	return t
+}
+
+// twinOf returns the child that begins with the action of a move, if any.
+func (b *branch) twinOf(m move) *branch {
+	for _, child := range b.children {
+		first := child.turn
+		for first.joined {
+			first = first.prev
+		}
+		if m.node.Edit == "" && len(m.acts) > 0 && first.act != nil && first.act.Action == m.acts[0].Action {
+			return child
+		}
+	}
+	return nil
+}
+
+// descend returns the branch to go on from, by upper confidence bounds, or nil if all is tried.
+func (b *branch) descend() *branch {
+	switch {
+	case b.over:
+		return nil
+	case !b.widened:
+		return b
+	}
+	bound := func(c *branch) float64 { return c.total/c.visits + math.Sqrt(math.Log(b.visits)/c.visits)/2 }
+	ranked := slices.SortedStableFunc(slices.Values(b.children), func(x, y *branch) int { return cmp.Compare(bound(y), bound(x)) })
+	for _, child := range ranked {
+		if open := child.descend(); open != nil {
+			return open
+		}
+	}
+	return nil
+}
+
+// choose returns the best ending when none succeeded. Endings with one answer support each other.
+func (s *search) choose(why error) (*branch, error) {
+	support := map[string]float64{}
+	worth := func(b *branch) float64 {
+		if b.answered {
+			return support[reply.Normalize(b.node.Answer)]
+		}
+		if b.seen.Done {
+			return 0.01 + *cmp.Or(b.node.Value, new(0.0))
+		}
+		return 0
+	}
+	for _, b := range s.endings {
+		support[reply.Normalize(b.node.Answer)] += 0.01 + *cmp.Or(b.node.Value, new(0.0))
+	}
+	best := slices.MaxFunc(s.endings, func(x, y *branch) int { return cmp.Compare(worth(x), worth(y)) })
+	if best.ended() {
+		s.root.Warn(fmt.Sprintf("no attempt was sure to be right; this is the best of %d", len(s.endings)))
+		return best, nil
+	}
+	if i := slices.IndexFunc(s.endings, func(b *branch) bool { return b.node.Answer != "" }); i >= 0 {
+		best = s.endings[i]
+	}
+	return best, cmp.Or(why, fmt.Errorf("%w: none of %d attempts succeeded", ramify.ErrUnsolved, len(s.endings)))
+}

@@ -1,0 +1,56 @@
+package react
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/ramify/ramify"
+)
+
+var finishSpec = ramify.ToolSpec{Name: finish, Input: "answer", Description: "Ends the work with your answer, as short as it can be.", ReadOnly: true}
+
+func argumentName(spec ramify.ToolSpec) string { return cmp.Or(spec.Input, "input") }
+
+// nativeHistory returns turns as native calls. It is made from the calls that
+// were carried out, so each has a result whatever cut its reply short.
+func (w *work) nativeHistory(turns []*turn) []ramify.Message {
+	var messages []ramify.Message
+	reply, used := 0, map[string]bool{}
+	for i, observation := range w.observations(turns) {
+		t := turns[i]
+		if t.act == nil {
+			messages = append(messages, ramify.Assistant(t.thought), ramify.User(goOn))
+			continue
+		}
+		if !t.joined {
+			reply = len(messages)
+			messages = append(messages, ramify.Message{Role: "assistant", Content: t.thought, Opaque: t.opaque})
+		}
+		id := t.act.id
+		if id == "" || used[id] {
+			id = fmt.Sprintf("call%05d", i) // nine letters and digits, as the strictest server asks
+		}
+		used[id] = true
+		messages[reply].Calls = append(messages[reply].Calls, ramify.Call{ID: id, Tool: t.act.Tool, Arguments: w.arguments(t.act)})
+		result := cmp.Or(strings.TrimSpace(observation+"\n\n"+t.remark), "(nothing)")
+		messages = append(messages, ramify.Message{Role: "tool", CallID: id, Content: result})
+	}
+	return messages
+}
+
+func (w *work) arguments(a *act) string {
+	if a.Object {
+		return a.Input
+	}
+	spec := finishSpec
+	if !a.final {
+		spec = w.tools[a.Tool].Spec()
+	}
+	var b strings.Builder
+	e := json.NewEncoder(&b)
+	e.SetEscapeHTML(false)
+	_ = e.Encode(map[string]string{argumentName(spec): a.Input}) // strings cannot fail
+	return strings.TrimSpace(b.String())
+}

@@ -1,0 +1,107 @@
+package react
+
+import (
+	"slices"
+
+	"github.com/ramify/ramify"
+)
+
+// mostRepeats is how often one action may get the same result. The agent is told
+// at the second time, and has to answer or change course at the third.
+const mostRepeats = 4
+
+// A turn is a step that was taken, with all the state that follows from it. It
+// never changes, so the branches of a search share their common turns.
+type turn struct {
+	prev *turn
+	node *ramify.Node
+
+	thought     string
+	act         *act // nil for a thought alone
+	observation string
+	remark      string // what the agent is told beside the observation
+	opaque      string // of the reply
+	joined      bool   // a further call of the reply that made prev
+
+	steps    int // replies so far
+	repeats  int // times that this action has had this result
+	memory   map[string]string
+	seen     ramify.Observation // the environment's latest
+	reward   float64            // so far
+	answered bool
+	effect   bool // a tool that is not read-only was called
+}
+
+// An act is one action of a reply.
+type act struct {
+	ramify.Action
+	final bool   // Input is the answer
+	move  bool   // it goes to the environment
+	id    string // of a native call
+}
+
+// next returns a turn that has the state of t.
+func (t *turn) next(n *ramify.Node) *turn {
+	return &turn{prev: t, node: n, steps: t.steps, memory: t.memory, seen: t.seen, reward: t.reward}
+}
+
+func (t *turn) ended() bool { return t.answered || t.seen.Done }
+
+// before returns the turn that the reply of t was asked at.
+func (t *turn) before() *turn {
+	for t.joined {
+		t = t.prev
+	}
+	if t.prev == nil {
+		return t
+	}
+	return t.prev
+}
+
+// path returns the first turn, which only holds the problem, and those up to t.
+func (t *turn) path() (first *turn, rest []*turn) {
+	for first = t; first.prev != nil; first = first.prev {
+		rest = append(rest, first)
+	}
+	slices.Reverse(rest)
+	return first, rest
+}
+
+// did reports whether the path to t holds an action.
+func (t *turn) did(a ramify.Action) bool {
+	for ; t != nil; t = t.prev {
+		if t.act != nil && t.act.Action == a {
+			return true
+		}
+	}
+	return false
+}
+
+// An exchange is what a turn did and saw.
+type exchange struct {
+	action ramify.Action
+	text   string
+}
+
+func (t *turn) exchange() exchange {
+	if t.act == nil {
+		return exchange{text: t.thought}
+	}
+	return exchange{t.act.Action, t.observation}
+}
+
+// count returns how often the exchange of t has occurred. In an environment, where
+// coming back to a place is normal, it counts only since the last news or reward.
+func (t *turn) count(sinceNews bool) int {
+	_, turns := t.path()
+	counts, known := map[exchange]int{}, map[exchange]bool{}
+	for _, u := range turns {
+		e := u.exchange()
+		if sinceNews && (!known[e] && u.act != nil || u.reward > u.prev.reward) {
+			clear(counts)
+		}
+		known[e] = true
+		counts[e]++
+	}
+	return counts[t.exchange()]
+}
