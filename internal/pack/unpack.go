@@ -30,7 +30,7 @@ type sized struct {
 
 func (u *unpacker) unpack(f *file) error {
 	u.nodes, u.keys, u.messages = map[string]bool{}, map[string]bool{}, map[string]sized{}
-	if err := json.Unmarshal(f.Run, &u.tree.Run); err != nil {
+	if err := json.Unmarshal(compact(f.Run), &u.tree.Run); err != nil {
 		return fmt.Errorf("its run: %w", err)
 	}
 	statuses := []ramify.Status{ramify.Running, ramify.Answered, ramify.Unsolved, ramify.Failed, ramify.Waiting, ramify.Interrupted}

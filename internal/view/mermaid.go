@@ -35,9 +35,14 @@ func Mermaid(t *ramify.Tree, opts TreeOptions) string {
 	return out.String()
 }
 
-// mermaidText writes all but letters, digits and harmless marks as character codes.
-// Within a label Mermaid acts on HTML, Markdown, "$$", "fa:fa-", "%%{" and more.
+// mermaidLate breaks up what Mermaid acts on even after it has decoded a label, with an
+// invisible word joiner: formulas, icons, line breaks and its own marks for character codes.
+var mermaidLate = strings.NewReplacer("$", "$\u2060", ":fa-", ":\u2060fa-", `\`, "\\\u2060", "ﬂ°", "ﬂ\u2060°", "¶ß", "¶\u2060ß")
+
+// mermaidText writes all but letters, digits and harmless marks as character codes,
+// since within a label Mermaid acts on HTML, Markdown and its own directives.
 func mermaidText(line string) string {
+	line = mermaidLate.Replace(line)
 	var b strings.Builder
 	for i, r := range line {
 		plain := unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(",?'/(", r)
@@ -47,8 +52,6 @@ func mermaidText(line string) string {
 			plain = plain || r == '.' && i+1 < len(line) && line[i+1] != ' '
 		case ' ': // "direction LR" is a statement wherever it stands
 			plain = !strings.HasSuffix(line[:i], "direction")
-		case 'ﬂ': // with which Mermaid marks a code while it parses
-			plain = false
 		}
 		if plain {
 			b.WriteRune(r)
