@@ -21,13 +21,14 @@ var errClosed = errors.New("the environment is closed")
 // episode. An error means that target is malformed, since nothing is reached or
 // started before the first Reset.
 //
-// The result is an io.Closer, which ends the episodes that are still open.
+// The result is an io.Closer, which ends the episodes that are still open. On a
+// server that is full, Reset waits for another episode to be closed.
 func Open(_ context.Context, target, dir string) (ramify.Environment, error) {
 	timeout, err := Timeout()
 	if err != nil {
 		return nil, err
 	}
-	e := &environment{seats: map[*Session]*episode{}, waiting: map[start]int{}, changed: make(chan struct{})}
+	e := &environment{seats: map[*Session]bool{}, freed: make(chan struct{})}
 	switch target = strings.TrimSpace(target); {
 	case target == "":
 		return nil, errors.New("the environment is empty: give --env a command or a URL")
@@ -53,12 +54,11 @@ type environment struct {
 
 	resetting atomic.Int64 // sessions that may hold a seat, and are not among seats yet
 
-	mu      sync.Mutex
-	form    *form                 // nil until the first Reset
-	seats   map[*Session]*episode // the open sessions, with who uses each
-	waiting map[start]int         // episodes that have no session yet
-	changed chan struct{}         // closed and replaced when a session ends or falls idle
-	closed  bool
+	mu     sync.Mutex
+	form   *form             // nil until the first Reset
+	seats  map[*Session]bool // the open sessions
+	freed  chan struct{}     // closed and replaced when one ends
+	closed bool
 }
 
 // Reset implements [ramify.Environment].
@@ -68,12 +68,10 @@ func (e *environment) Reset(ctx context.Context, problem string, seed int64) (ra
 		return nil, ramify.Observation{}, e.named(err)
 	}
 	ep := &episode{env: e, form: *form, start: start{problem, seed}}
-	defer e.rest(ep)
-	_, first, err := e.seat(ctx, ep)
-	if err != nil {
+	if ep.session, ep.first, err = e.seat(ctx, ep.start); err != nil {
 		return nil, ramify.Observation{}, e.named(err)
 	}
-	ep.first = first
+	first := ep.first
 	first.Text = strings.TrimSpace(first.Text + "\n\n" + form.hint)
 	return ep, form.offer(first), nil
 }

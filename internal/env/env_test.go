@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/coder/websocket"
 
@@ -147,34 +148,35 @@ func TestBadAddresses(t *testing.T) {
 	}
 }
 
+func TestAServerFullOfOthersIsGivenUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		e := opened(t, "unused")
+		e.dial = func(context.Context) (*Session, error) { return nil, &Refusal{Code: codeFull} }
+		_, _, err := e.Reset(t.Context(), "", 0)
+		mentions(t, err, "max_concurrent_envs")
+	})
+}
+
 func TestAnEpisodeThatCannotBeRepeatedFails(t *testing.T) {
-	var taken atomic.Bool
-	var replies atomic.Int64
+	var rolls atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		conn, err := websocket.Accept(w, r, nil)
 		if err != nil {
 			return
 		}
 		defer func() { _ = conn.CloseNow() }()
-		if taken.Swap(true) {
-			_ = conn.Write(r.Context(), websocket.MessageText, []byte(`{"type":"error","data":{"code":"CAPACITY_REACHED"}}`))
-			_ = conn.Close(websocket.StatusNormalClosure, "")
-			return
-		}
-		defer taken.Store(false)
-		for {
-			if _, data, err := conn.Read(r.Context()); err != nil || string(data) == string(goodbye) {
-				return
-			}
-			_ = conn.Write(r.Context(), websocket.MessageText, fmt.Appendf(nil, `{"observation":"roll %d"}`, replies.Add(1)))
+		for _, reply := range []string{
+			fmt.Sprintf(`{"observation":"roll %d"}`, rolls.Add(1)),
+			`{"type":"error","data":{"code":"SESSION_ERROR","message":"Unable to serialize unknown type: <class 'ValueError'>"}}`,
+		} {
+			_, _, _ = conn.Read(r.Context())
+			_ = conn.Write(r.Context(), websocket.MessageText, []byte(reply))
 		}
 	}))
 	t.Cleanup(server.Close)
-	e := opened(t, server.URL)
-	first, _ := begin(t, e, "dice", 0)
-	second, _ := begin(t, e, "dice", 0)
-	expect(t, second, "roll", "roll 3")
-	if _, err := first.Step(t.Context(), "roll"); !errors.Is(err, errUnrepeatable) {
+	ep, _ := begin(t, opened(t, server.URL), "dice", 0)
+	expect(t, ep, "cheat", "refused")
+	if _, err := ep.Step(t.Context(), "roll"); !errors.Is(err, errUnrepeatable) {
 		t.Error(err)
 	}
 }

@@ -15,7 +15,8 @@ type start struct {
 	Seed    int64  `json:"seed"`
 }
 
-// An episode remembers its moves, so that it can go on in another session.
+// An episode remembers its moves, so that it can go on in a new session when
+// the server has ended the old one over a refused action.
 type episode struct {
 	env   *environment
 	form  form
@@ -23,9 +24,7 @@ type episode struct {
 	first ramify.Observation
 	moves []move
 
-	// Guarded by env.mu.
-	session *Session
-	busy    bool
+	session *Session // nil once it has ended
 }
 
 type move struct {
@@ -33,19 +32,18 @@ type move struct {
 	result ramify.Observation
 }
 
-var errUnrepeatable = errors.New("an episode had to be played again in a new session, and went differently; " +
-	"make the environment depend only on the seed and the actions, or raise the server's max_concurrent_envs")
+var errUnrepeatable = errors.New("it ended the session over a refused action, and the episode went differently in a new one; " +
+	"make it depend only on the seed and the actions")
 
 // Step implements [ramify.Episode].
 func (ep *episode) Step(ctx context.Context, action string) (ramify.Observation, error) {
-	defer ep.env.rest(ep)
-	s, err := ep.env.claim(ep)
-	if err == nil && s == nil {
-		s, err = ep.restore(ctx)
+	var err error
+	if ep.session == nil {
+		err = ep.restore(ctx)
 	}
 	var result ramify.Observation
 	if err == nil {
-		result, err = ep.step(ctx, s, action)
+		result, err = ep.step(ctx, action)
 	}
 	if err != nil {
 		return ramify.Observation{}, ep.env.named(err)
@@ -53,14 +51,14 @@ func (ep *episode) Step(ctx context.Context, action string) (ramify.Observation,
 	return ep.form.offer(result), nil
 }
 
-func (ep *episode) step(ctx context.Context, s *Session, action string) (ramify.Observation, error) {
+func (ep *episode) step(ctx context.Context, action string) (ramify.Observation, error) {
 	data, verbatim := ep.form.encode(action)
-	result, err := s.Call(ctx, "step", data)
+	result, err := ep.session.Call(ctx, "step", data)
 	if refusal, ok := errors.AsType[*Refusal](err); ok && !verbatim && ep.form.learn(refusal) {
-		return ep.step(ctx, s, action)
+		return ep.step(ctx, action)
 	} else if ok && refusal.blamesAction() {
 		if refusal.Code == codeSession {
-			ep.env.leave(s)
+			_ = ep.Close()
 		}
 		return ramify.Observation{Text: "The action was refused: " + refusal.reason(), Actions: ep.last().Actions}, nil
 	}
@@ -78,8 +76,9 @@ func (ep *episode) last() ramify.Observation {
 }
 
 // restore plays the episode so far in a new session.
-func (ep *episode) restore(ctx context.Context) (*Session, error) {
-	s, got, err := ep.env.seat(ctx, ep)
+func (ep *episode) restore(ctx context.Context) error {
+	s, got, err := ep.env.seat(ctx, ep.start)
+	ep.session = s
 	same := reflect.DeepEqual(got, ep.first)
 	for _, m := range ep.moves {
 		if err != nil || !same {
@@ -91,13 +90,14 @@ func (ep *episode) restore(ctx context.Context) (*Session, error) {
 	if err == nil && !same {
 		err = errUnrepeatable
 	}
-	return s, err
+	return err
 }
 
 // Close implements [ramify.Episode].
 func (ep *episode) Close() error {
-	if s, _ := ep.env.claim(ep); s != nil {
-		ep.env.leave(s)
+	if ep.session != nil {
+		ep.env.leave(ep.session)
+		ep.session = nil
 	}
 	return nil
 }

@@ -48,23 +48,18 @@ func TestRealOpenEnvServer(t *testing.T) {
 		expect(t, ep, "a", "Open.")
 	})
 
-	t.Run("searches with several episodes each share the one session", func(t *testing.T) {
+	t.Run("runs take turns at the one session", func(t *testing.T) {
 		e := opened(t, url)
-		var searches sync.WaitGroup
-		for i := range 4 {
-			searches.Go(func() {
+		var runs sync.WaitGroup
+		for i := range 6 {
+			runs.Go(func() {
 				t.Run(fmt.Sprint(i), func(t *testing.T) {
-					left, _ := begin(t, e, "abab", int64(i))
-					right, _ := begin(t, e, "abab", int64(i))
-					expect(t, left, "a", "pressed: a")
-					expect(t, right, "b", "pressed: b")
-					var branches sync.WaitGroup
-					branches.Go(func() { expect(t, left, "b", "pressed: ab") })
-					branches.Go(func() { expect(t, right, "b", "pressed: bb") })
-					branches.Wait()
+					ep, _ := begin(t, e, "ba", 0)
+					expect(t, ep, "b", "pressed: b")
+					expect(t, ep, "a", "Open.")
 				})
 			})
 		}
-		searches.Wait()
+		runs.Wait()
 	})
 }

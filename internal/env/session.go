@@ -78,6 +78,11 @@ func (s *Session) Call(ctx context.Context, kind string, data any) (ramify.Obser
 	if err != nil {
 		return ramify.Observation{}, err
 	}
+	select {
+	case <-s.closing:
+		return ramify.Observation{}, errClosed
+	default:
+	}
 	// If sending fails, the reader has the better account: a full server says
 	// so before it hangs up, and a command that died has last words.
 	go func() { _ = s.send(request) }()
