@@ -55,7 +55,7 @@ func escape(piece string) string {
 	switch {
 	case piece == `\'`:
 		return "'"
-	case len(piece) == 6, len(piece) == 2 && strings.Contains(`"\/nrt`, piece[1:]):
+	case len(piece) == 6, len(piece) == 2 && strings.ContainsAny(piece[1:], `"\/nrt`):
 		return piece
 	}
 	quoted, _ := json.Marshal(piece)

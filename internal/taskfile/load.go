@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -110,6 +111,8 @@ func (r *reader) parse(text string) (root *yaml.Node) {
 
 const quoteIt = "put the whole value in single quotes, or write | after its key and the value indented on the next line"
 
+var hardSpace = regexp.MustCompile(`^[ -]*(\w+:)?\x{a0}`)
+
 func (r *reader) syntax(err error, text string) {
 	fault, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
@@ -121,11 +124,19 @@ func (r *reader) syntax(err error, text string) {
 		before := text[:min(at.Index, len(text))]
 		at.Line, at.Column = 1+strings.Count(before, "\n"), 1+len([]rune(before[strings.LastIndexByte(before, '\n')+1:]))
 	}
+	for _, number := range []int{at.Line, at.Line - 1} { // the parser may notice a line late
+		if m := hardSpace.FindString(r.line(number)); m != "" {
+			r.failAt(number, len([]rune(m)), "this is a no-break space, as in text copied from a page; type an ordinary one")
+			return
+		}
+	}
 	line := r.line(at.Line)
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 	switch {
 	case strings.Contains(indent, "\t"):
 		r.failAt(at.Line, 1+strings.IndexByte(indent, '\t'), "a tab indents this line; use spaces")
+	case strings.HasPrefix(line, "```"):
+		r.failAt(at.Line, 1, "this is a Markdown fence, not YAML; remove the lines of ```")
 	case says("depth"):
 		r.failAt(at.Line, at.Column, "values are nested over %d deep; flatten them", maxDepth)
 	case says("control char"):

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -83,24 +84,25 @@ func (c *config) setURL(text string) error {
 	return nil
 }
 
+var scheme = regexp.MustCompile(`^\w+://`)
+
 func readTarget(target, dir string) ([]config, error) {
 	target = strings.TrimSpace(target)
 	path := target
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
-	first, _, _ := strings.Cut(target, " ")
 	switch {
 	case target == "":
 		return nil, errors.New("no MCP server is named; give a command, a URL or an mcpServers file")
-	case strings.Contains(first, "://") && !strings.Contains(first[:strings.Index(first, "://")], "="):
+	case scheme.MatchString(target):
 		var c config
 		if err := c.setURL(target); err != nil {
 			return nil, c.explain(err)
 		}
 		c.sse = strings.HasSuffix(c.url.Path, "/sse")
 		return []config{c}, nil
-	case strings.EqualFold(filepath.Ext(target), ".json") && (first == target || exists(path)):
+	case strings.EqualFold(filepath.Ext(target), ".json") && (!strings.Contains(target, " ") || exists(path)):
 		return readFile(path)
 	}
 	return []config{{command: shell.Command{Line: target, Dir: dir}}}, nil

@@ -54,6 +54,9 @@ func readFile(path string) ([]config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	if strings.TrimSpace(text) == "" {
+		text = "{}"
+	}
 	var file struct {
 		Usual  map[string]entry `json:"mcpServers"`
 		VSCode map[string]entry `json:"servers"`

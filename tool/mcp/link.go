@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os/exec"
 	"sync/atomic"
 	"time"
 
@@ -51,7 +52,9 @@ func dialVersion(ctx context.Context, c config, version string) (*link, error) {
 	switch {
 	case c.url == nil:
 		var err error
-		if l.process, err = c.command.Start(); err != nil {
+		if l.process, err = c.command.Start(); errors.Is(err, exec.ErrNotFound) {
+			return nil, fmt.Errorf(`%w; install it, and give only the program as "command", with its arguments in "args"`, err)
+		} else if err != nil {
 			return nil, err
 		}
 		transport = &sdk.IOTransport{Reader: messages(l.process.Stdout), Writer: l.process.Stdin, MaxLineLength: maxMessage}

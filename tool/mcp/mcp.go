@@ -84,8 +84,8 @@ func Open(ctx context.Context, target string, opts Options) (*Client, error) {
 // or is also another tool's, the server's name goes before it, as in
 // "files_search". Characters other than letters, digits and - become _.
 //
-// A call fails if its server dies or does not answer, and is not repeated. The
-// next call starts the server again.
+// A call fails if its server dies or does not answer. The next call starts the
+// server again, unless it still answers a ping.
 func (c *Client) Tools() []ramify.Tool { return slices.Clone(c.tools) }
 
 // Close ends the connections, and the processes that Open started. Later calls

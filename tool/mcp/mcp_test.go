@@ -170,6 +170,7 @@ func TestOpenSaysWhatToMend(t *testing.T) {
 		{serve(t, streamable(sdk.NewServer(&sdk.Implementation{Name: "bare"}, nil))), "offers no tools"},
 		{file(``), "lists no server"},
 		{file("\n\"a\": {},"), "s.json:2:9: invalid character"},
+		{file(`"a": {"command": "sh server.sh"}`), `with its arguments in "args"`},
 		{file(`"a": {}`), `either a "command" or a "url"`},
 		{file(`"a": {"command": "b", "args": "c"}`), "where a list belongs"},
 		{file(`"a": {"command": "${UNSET_MODE}"}`), "UNSET_MODE is not set"},
