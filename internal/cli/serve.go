@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/ramify/ramify/internal/host"
+	"github.com/ramify/ramify/internal/server"
+	"github.com/ramify/ramify/internal/spec"
+	"github.com/ramify/ramify/store/sqlite"
+)
+
+// hostFlags are the flags that serve and mcp share.
+type hostFlags struct {
+	runFlags
+	tasks             []string
+	maxRuns, maxQueue int
+}
+
+func (h *hostFlags) register(f *pflag.FlagSet) {
+	f.StringVar(&h.spec.Model, "model", "", modelHelp)
+	f.StringVar(&h.spec.Strategy, "strategy", "", "`name` of the strategy for a request that gives none (default: the best for its task)")
+	h.runFlags.register(f)
+	task := f.Lookup("task")
+	task.Usage = "`name` or file of a task to offer; may be repeated. If there is one, it is the default"
+	task.Value = parsed{"name", func(text string) error { h.tasks = append(h.tasks, text); return nil }}
+	f.Var(positive(&h.maxRuns), "max-runs", fmt.Sprintf("most runs at work at once (default %d, or --parallel if that is more)", host.DefaultMaxRuns))
+	f.Var(positive(&h.maxQueue), "max-queue", fmt.Sprintf("most runs that wait for their turn (default %d)", host.DefaultMaxQueue))
+}
+
+// withHost calls f with a host for the flags. When f returns, the host's runs are interrupted and saved.
+func (a *app) withHost(ctx context.Context, flags *hostFlags, f func(*host.Host, *sqlite.Store) error) (err error) {
+	base := flags.spec
+	base.Model = cmp.Or(base.Model, os.Getenv("RAMIFY_MODEL"))
+	if base.Dir, err = os.Getwd(); err != nil {
+		return err
+	}
+	menu, err := host.NewMenu(base, flags.tasks)
+	if err != nil {
+		return err
+	}
+	store, err := a.openStore(ctx)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	builder := a.builder(ctx, store, flags.parallel)
+	defer builder.Close()
+	h := host.New(host.Options{
+		Menu: menu, Builder: builder, Explain: explain, Log: a.logger(),
+		MaxRuns: cmp.Or(flags.maxRuns, max(host.DefaultMaxRuns, flags.parallel)), MaxQueue: flags.maxQueue,
+	})
+	defer h.Close()
+	return f(h, store)
+}
+
+func (a *app) logger() *slog.Logger {
+	opts := &slog.HandlerOptions{}
+	if a.quiet {
+		opts.Level = slog.LevelWarn
+	}
+	if a.json {
+		return slog.New(slog.NewJSONHandler(os.Stderr, opts))
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, opts))
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	var flags hostFlags
+	var addr string
+	var names []string
+	cmd := &cobra.Command{
+		Use:   "serve [flags]",
+		Short: "Serve the viewer, the HTTP API and an OpenAI-compatible endpoint",
+		Long: `Serve the viewer at /, the runs API under /api, and OpenAI's chat API under /v1.
+The flags hold for every run: a request chooses a task and a strategy, and may lower the budget.
+
+It listens on loopback only, unless RAMIFY_TOKEN is set. Every request but /healthz
+must then carry that as a bearer token. Ctrl-C leaves the runs ready to resume.`,
+		Example: `  ramify serve
+  ramify serve --model openai:gpt-4.1-mini --task sql.yaml --max-requests 50
+  RAMIFY_TOKEN=... ramify serve --addr :8024 --allow-host ramify.example.com`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), &flags, addr, names) },
+	}
+	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:8024", "`HOST:PORT` to listen on; port 0 takes a free one")
+	cmd.Flags().StringSliceVar(&names, "allow-host", nil, "`name` by which clients reach this server, beside localhost; may be repeated")
+	flags.register(cmd.Flags())
+	return cmd
+}
+
+func (a *app) serve(ctx context.Context, flags *hostFlags, addr string, names []string) error {
+	token := strings.TrimSpace(os.Getenv("RAMIFY_TOKEN"))
+	at, err := net.ResolveTCPAddr("tcp", addr)
+	switch {
+	case err != nil:
+		return spec.Invalid("cannot listen on %q (%w): give --addr as HOST:PORT, such as 127.0.0.1:8024", addr, err)
+	case token == "" && !at.IP.IsLoopback():
+		return spec.Invalid("other machines could reach %s: set RAMIFY_TOKEN to a long secret, or listen on 127.0.0.1", addr)
+	}
+	for _, name := range names {
+		if strings.ContainsAny(name, "/:*") && net.ParseIP(name) == nil {
+			return spec.Invalid("--allow-host %s: give a bare name, such as ramify.example.com", name)
+		}
+	}
+	if name, _, _ := net.SplitHostPort(addr); net.ParseIP(name) == nil && name != "localhost" {
+		names = append(names, name)
+	}
+	return a.withHost(ctx, flags, func(h *host.Host, store *sqlite.Store) error {
+		listener, err := net.ListenTCP("tcp", at)
+		if err != nil {
+			return spec.Invalid("%w; choose another port with --addr", err)
+		}
+		defer listener.Close()
+		url := urlOf(listener.Addr().(*net.TCPAddr))
+		if !a.quiet {
+			a.screen.Line(fmt.Sprintf("ramify serves at %s with %s; an OpenAI client's base URL is %[1]s/v1", url, h.Menu.Model))
+		}
+		if err := a.print(map[string]string{"status": "serving", "url": url}, url+"\n"); err != nil {
+			return err
+		}
+		a.json = false // that was the one value
+		return (&server.Server{Host: h, Store: store, Token: token, Names: names}).Serve(ctx, listener)
+	})
+}
+
+// urlOf returns the URL at which this machine reaches a listener.
+func urlOf(at *net.TCPAddr) string {
+	name := at.IP.String()
+	if at.IP.IsUnspecified() {
+		name = "localhost"
+	}
+	return "http://" + net.JoinHostPort(name, strconv.Itoa(at.Port))
+}
