@@ -25,8 +25,8 @@ func (t tool) Call(ctx context.Context, _ ramify.ToolCall) (ramify.ToolResult, e
 // using calls a tool, and answers whether that went well.
 func using(t tool, timeout time.Duration) strategy {
 	return func(ctx context.Context, n *ramify.Node) (*ramify.Node, error) {
-		_, ok, err := n.Use(ctx, t, ramify.ToolCall{Input: "x"}, timeout)
-		n.Answer = strconv.FormatBool(ok)
+		use, err := n.Use(ctx, t, ramify.ToolCall{Input: "x"}, timeout)
+		n.Answer = strconv.FormatBool(!use.Failed)
 		return n, err
 	}
 }
@@ -64,7 +64,7 @@ func TestUseAfterAStopInTheMiddleOfACall(t *testing.T) {
 		calls    int32
 	}{
 		{"a read-only tool is called again", true, ramify.Answered, 2},
-		{"any other is not", false, ramify.Failed, 1},
+		{"any other waits for a person", false, ramify.Waiting, 1},
 	} {
 		bubble(t, tt.name, func(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())

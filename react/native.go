@@ -7,11 +7,10 @@ import (
 	"strings"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/wire"
 )
 
 var finishSpec = ramify.ToolSpec{Name: finish, Input: "answer", Description: "Ends the work with your answer, as short as it can be.", ReadOnly: true}
-
-func argumentName(spec ramify.ToolSpec) string { return cmp.Or(spec.Input, "input") }
 
 // nativeHistory returns turns as native calls. It is made from the calls that
 // were carried out, so each has a result whatever cut its reply short.
@@ -51,6 +50,6 @@ func (w *work) arguments(a *act) string {
 	var b strings.Builder
 	e := json.NewEncoder(&b)
 	e.SetEscapeHTML(false)
-	_ = e.Encode(map[string]string{argumentName(spec): a.Input}) // strings cannot fail
+	_ = e.Encode(map[string]string{wire.ArgumentName(spec): a.Input}) // strings cannot fail
 	return strings.TrimSpace(b.String())
 }

@@ -106,6 +106,7 @@ func riverAgent(t *testing.T) react.Agent {
 	if err := os.WriteFile(path, []byte(page), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	t.Setenv("RAMIFY_CACHE_DIR", t.TempDir())
 	library, err := docs.Open(t.Context(), path)
 	if err != nil {
 		t.Fatal(err)
@@ -125,7 +126,9 @@ var riverReplies = []string{
 func TestAWholeEpisode(t *testing.T) {
 	for _, actOnly := range []bool{false, true} {
 		agent, m := riverAgent(t), modeltest.Script(riverReplies...)
-		agent.ActOnly = actOnly
+		if actOnly {
+			agent.Style = react.Act
+		}
 		r := solve(t, m, agent, nil)
 		equal(t, "answer", r.Answer, "58 km")
 		equal(t, "warnings", len(r.Warnings), 0)

@@ -11,6 +11,7 @@ import (
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/ask"
 	"github.com/ramify/ramify/internal/reply"
+	"github.com/ramify/ramify/internal/wire"
 )
 
 // read returns the thought and the acts of a reply. Its error is for the model.
@@ -92,7 +93,7 @@ func (w *work) readCall(c ramify.Call) (act, error) {
 	if name != finish {
 		spec = w.tools[name].Spec()
 	}
-	input, ok := reply.Argument(c.Arguments, argumentName(spec))
+	input, ok := reply.Argument(c.Arguments, wire.ArgumentName(spec))
 	if spec.TakesObject() {
 		input, ok = reply.Object(c.Arguments)
 	}
@@ -100,7 +101,7 @@ func (w *work) readCall(c ramify.Call) (act, error) {
 	case !ok:
 		return act{}, fmt.Errorf("the arguments of %s are not a whole JSON object", name)
 	case strings.TrimSpace(input) == "":
-		return act{}, fmt.Errorf("the call of %s lacks its argument %q", name, argumentName(spec))
+		return act{}, fmt.Errorf("the call of %s lacks its argument %q", name, wire.ArgumentName(spec))
 	case name == finish:
 		return answer(strings.TrimSpace(input)), nil
 	}

@@ -92,7 +92,7 @@ With no --model it downloads a small one and runs it on this machine.`,
 	flags.StringVar(&a.store, "store", "", "SQLite `file` that keeps the runs (default: $RAMIFY_STORE, or one in your data folder)")
 	flags.BoolVar(&a.json, "json", false, "print one JSON value, whatever the outcome")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "show no progress")
-	root.AddCommand(a.solveCommand(), a.evalCommand(), a.runsCommand(), a.showCommand(), a.resumeCommand(), a.replayCommand(), a.forkCommand(), a.approveCommand(), a.doctorCommand())
+	root.AddCommand(a.solveCommand(), a.initCommand(), a.evalCommand(), a.runsCommand(), a.showCommand(), a.resumeCommand(), a.replayCommand(), a.forkCommand(), a.approveCommand(), a.doctorCommand())
 	root.AddCommand(a.diffCommand(), a.packCommand(), a.deleteCommand(), a.pruneCommand())
 	root.AddCommand(a.serveCommand(), a.mcpCommand())
 	return root

@@ -66,7 +66,7 @@ func (a *app) solve(ctx context.Context, flags runFlags, args, files []string) e
 	}
 	defer store.Close()
 	return a.execute(ctx, store, flags, func(b *spec.Builder) (*spec.Plan, error) {
-		held, err := b.Holds(ctx, s, problem)
+		held, _, err := b.Holds(ctx, s, problem)
 		if err != nil {
 			return nil, err
 		} else if !held {

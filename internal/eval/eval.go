@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/dataset"
@@ -50,7 +51,7 @@ type Eval struct {
 // After an error the report, if any, holds what was done.
 func (e Eval) Run(ctx context.Context) (*Report, error) {
 	e.Repeat = cmp.Or(e.Repeat, 1)
-	report := &Report{Task: e.Arms[0].Task, Repeat: e.Repeat, Results: []Result{}}
+	report := &Report{Task: e.Arms[0].Name(), Repeat: e.Repeat, Results: []Result{}}
 	given := len(e.Rows)
 	if err := e.keepRecorded(ctx); err != nil {
 		return nil, err
@@ -116,20 +117,26 @@ func (e Eval) beginBatch(ctx context.Context, arm spec.Spec) (string, error) {
 	return e.Store.BeginBatch(ctx, fmt.Sprintf("%x", sha256.Sum256(data)), about)
 }
 
-// keepRecorded leaves out the rows that any arm's recording lacks.
+// keepRecorded leaves out the rows that any arm's recording lacks. Where two
+// rows have one text, a recording that names one of them by its ID is not the other's.
 func (e *Eval) keepRecorded(ctx context.Context) error {
 	for _, arm := range e.Arms {
 		var kept []dataset.Row
+		named, claimed := map[string]bool{}, map[string]bool{} // IDs, and their texts
 		for _, row := range e.Rows {
 			arm.Row = row.ID
-			held, err := e.Builder.Holds(ctx, arm, row.Input)
+			held, byID, err := e.Builder.Holds(ctx, arm, row.Input)
 			if err != nil {
 				return err
 			}
 			if held {
 				kept = append(kept, row)
 			}
+			if byID {
+				named[row.ID], claimed[row.Input] = true, true
+			}
 		}
+		kept = slices.DeleteFunc(kept, func(row dataset.Row) bool { return claimed[row.Input] && !named[row.ID] })
 		if len(kept) == 0 {
 			return spec.Invalid("%s holds none of these problems: check --task, --data and --range", arm.Model)
 		}

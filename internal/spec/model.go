@@ -132,13 +132,17 @@ func openRecording(path string) (*recorded.Model, error) {
 }
 
 // Holds reports whether the model of s can answer a problem, which only a
-// recording may not.
-func (b *Builder) Holds(ctx context.Context, s Spec, problem string) (bool, error) {
+// recording may not, and whether that recording has it under the ID of its row.
+func (b *Builder) Holds(ctx context.Context, s Spec, problem string) (held, byID bool, err error) {
 	if !strings.HasPrefix(s.Model, "recorded:") {
-		return true, nil
+		return true, false, nil
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	m, err := b.openModel(ctx, s, s.Model)
-	return err == nil && m.recording.For(s.Row, 0).Holds(s.Task, problem), err
+	if err != nil {
+		return false, false, err
+	}
+	recording := m.recording.For(s.Row, 0)
+	return recording.Holds(s.Name(), problem), recording.HoldsID(s.Name(), problem), nil
 }

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,7 +79,7 @@ func (b *Builder) openTools(ctx context.Context, s Spec) ([]ramify.Tool, error) 
 		}
 	}
 	for _, c := range s.commandTools() {
-		spec := ramify.ToolSpec{Name: c.Name, Description: c.Description, Input: c.Input, Schema: c.Schema, ReadOnly: c.ReadOnly}
+		spec := ramify.ToolSpec{Name: c.Name, Description: c.Description, Input: cmp.Or(c.Input, "input"), Schema: c.Schema, ReadOnly: c.ReadOnly}
 		command, err := tool.Command(spec, c.Run, tool.CommandOptions{Dir: c.dir, Timeout: s.ToolTimeout})
 		if err != nil {
 			return nil, Invalid("the tool %s: %w", c.Name, err)

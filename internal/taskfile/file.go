@@ -4,10 +4,6 @@ package taskfile
 import (
 	"encoding/json"
 	"time"
-
-	"github.com/ramify/ramify"
-	"github.com/ramify/ramify/internal/shell"
-	"github.com/ramify/ramify/tool"
 )
 
 // Strategies lists the values of a file's strategy.
@@ -62,18 +58,4 @@ type Tool struct {
 	Approve     bool            `json:"approve,omitempty"`
 	Input       string          `json:"input,omitempty"`
 	Schema      json.RawMessage `json:"schema,omitempty"`
-}
-
-// Command returns line as a command in the file's folder and under its time limit.
-func (f *File) Command(line string) shell.Command {
-	return shell.Command{Line: line, Dir: f.Dir, Timeout: f.CheckTimeout}
-}
-
-// CommandTool returns the tool that t, which has no Spec, describes.
-func (f *File) CommandTool(t Tool) (ramify.Tool, error) {
-	spec := ramify.ToolSpec{Name: t.Name, Description: t.Description, Input: t.Input, Schema: t.Schema, ReadOnly: t.ReadOnly, Approve: t.Approve}
-	if spec.Input == "" {
-		spec.Input = "input"
-	}
-	return tool.Command(spec, t.Run, tool.CommandOptions{Dir: f.Dir, Timeout: f.CheckTimeout})
 }

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/shell"
 )
 
@@ -33,7 +32,7 @@ func TestStarterWorks(t *testing.T) {
 		{StarterProblem, "c.t\nThat is all.", "one line"},
 		{StarterProblem, "", "one line"},
 	} {
-		if got, err := shell.Check(f.Command(f.Check), tt.problem)(t.Context(), tt.answer); err != nil || !regexp.MustCompile(tt.want).MatchString(got) {
+		if got, err := shell.Check(shell.Command{Line: f.Check, Dir: f.Dir}, tt.problem)(t.Context(), tt.answer); err != nil || !regexp.MustCompile(tt.want).MatchString(got) {
 			t.Errorf("check(%q) = %q, %v; want %s", tt.answer, got, err, tt.want)
 		}
 	}
@@ -64,20 +63,5 @@ func TestInitOverwritesNothing(t *testing.T) {
 	schema, _ := os.ReadFile("task.schema.json")
 	if len(files) != 4 || string(check)+string(schema) != "minemine" {
 		t.Errorf("files %q, with %q and %q", files, check, schema)
-	}
-}
-
-func TestCommandToolRunsBesideTheFile(t *testing.T) {
-	f, err := load(t, "goal: a\ntools: [{name: list, run: ls, read_only: yes}]")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Chdir(t.TempDir())
-	list, err := f.CommandTool(f.Tools[0])
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got, err := list.Call(t.Context(), ramify.ToolCall{}); err != nil || got.Text != "t.yaml" || !list.Spec().ReadOnly {
-		t.Errorf("Call() = %q, %v, with spec %+v", got.Text, err, list.Spec())
 	}
 }

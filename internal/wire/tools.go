@@ -59,9 +59,17 @@ func Functions(tools []ramify.ToolSpec) []Object {
 	return functions
 }
 
+// ArgumentName returns what the one text that a tool takes is called in a native call.
+func ArgumentName(tool ramify.ToolSpec) string {
+	if tool.Schema != nil {
+		return cmp.Or(tool.Input, "input")
+	}
+	return cmp.Or(identifier(tool.Input), "input")
+}
+
 func schema(tool ramify.ToolSpec) any {
 	if tool.Schema == nil {
-		name := cmp.Or(identifier(tool.Input), "input")
+		name := ArgumentName(tool)
 		return Object{"type": "object", "properties": Object{name: Object{"type": "string"}}, "required": []string{name}}
 	}
 	// Providers refuse a schema without these two, as a tool with no arguments may have.

@@ -107,6 +107,12 @@ func (m *Model) For(id string, repeat int) *Model {
 // Holds reports whether the file has any recording for a problem.
 func (m *Model) Holds(task, problem string) bool { return m.find(task, problem) != nil }
 
+// HoldsID reports whether it has one under the id that was given to For.
+func (m *Model) HoldsID(task, problem string) bool {
+	p := m.find(task, problem)
+	return p != nil && p == m.byID[name{task, m.id}]
+}
+
 func (m *Model) find(task, text string) *problem {
 	text = squeeze(text)
 	if p := m.byID[name{task, m.id}]; p != nil && (p.text == text || p.text == m.id) {
