@@ -122,13 +122,13 @@ func TestFormats(t *testing.T) {
 }
 
 func TestOpenSkipsWhatItCannotRead(t *testing.T) {
-	dir := files{"a/b/c.txt": "Deep.", "logo.png": "x", "gbk.txt": "\xd4\xb1\xb9\xa4\xc3\xbf\xc4\xea\xcf\xed\xd3\xd0", "empty.md": "", ".secret.txt": "No.", ".git/config": "No."}.write(t)
+	dir := files{"a/b/c.txt": "Deep.", "logo.png": "x", "login.pdf": "<html>", "gbk.txt": "\xd4\xb1\xb9\xa4\xc3\xbf\xc4\xea\xcf\xed\xd3\xd0", "empty.md": "", ".secret.txt": "No.", ".git/config": "No."}.write(t)
 	for range 2 { // the second time from the kept index
 		r := open(t, dir, filepath.Join(dir, "a"))
-		if r.Len() != 1 || len(r.Skipped()) != 3 {
-			t.Fatalf("got %d pages and skipped %v; want 1 and 3", r.Len(), r.Skipped())
+		if r.Len() != 1 || len(r.Skipped()) != 4 {
+			t.Fatalf("got %d pages and skipped %v; want 1 and 4", r.Len(), r.Skipped())
 		}
-		contains(t, errors.Join(r.Skipped()...).Error(), "empty.md: it holds no text", "logo.png: .png files are not supported", "gbk.txt: ")
+		contains(t, errors.Join(r.Skipped()...).Error(), "empty.md: it holds no text", "logo.png: .png files are not supported", "gbk.txt: ", "login.pdf: it is not a PDF")
 	}
 }
 

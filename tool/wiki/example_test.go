@@ -3,7 +3,6 @@ package wiki_test
 import (
 	"context"
 	"fmt"
-	"io"
 	"log"
 	"net/http"
 	"net/http/httptest"
@@ -15,7 +14,7 @@ import (
 func Example() {
 	// A stand-in for a wiki. For Wikipedia, give a Language in place of an API.
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, `{"query": {"pages": [{"pageid": 1, "title": "Tea", "extract": "Tea is a drink. It is served hot."}]}}`)
+		fmt.Fprint(w, `{"query": {"pages": [{"pageid": 1, "title": "Tea", "extract": "Tea is a drink. It is served hot."}]}}`)
 	}))
 	defer site.Close()
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -102,7 +101,7 @@ func TestRequestsNameTheProgramAndItsOperator(t *testing.T) {
 		o.Contact, o.Client = "ops@example.org", site(func(w http.ResponseWriter, req *http.Request) {
 			contains(t, req.URL.String(), "https://zh-yue.wikipedia.org/w/api.php?", "maxlag=5")
 			contains(t, req.UserAgent(), "ramify/", " (ops@example.org) ")
-			io.WriteString(w, tea)
+			fmt.Fprint(w, tea)
 		}).client()
 		contains(t, open(t, o).search("Tea"), "Tea is hot.")
 	}
@@ -137,12 +136,12 @@ func TestFailures(t *testing.T) {
 				r := open(t, Options{API: "https://ann:secret@wiki.test/api.php?key=secret", Notify: func(string) { told = true },
 					Client: site(func(w http.ResponseWriter, _ *http.Request) {
 						if requests++; requests > tt.times {
-							io.WriteString(w, tea)
+							fmt.Fprint(w, tea)
 							return
 						}
 						w.Header().Set("Retry-After", tt.retryAfter)
 						w.WriteHeader(tt.status)
-						io.WriteString(w, tt.body)
+						fmt.Fprint(w, tt.body)
 					}).client()})
 				got := r.search("Tea")
 				contains(t, got, tt.want)
@@ -189,7 +188,7 @@ func TestRateLimits(t *testing.T) {
 					mu.Lock()
 					active--
 					mu.Unlock()
-					io.WriteString(w, `{"query": {"general": {"generator": "MediaWiki"}}}`)
+					fmt.Fprint(w, `{"query": {"general": {"generator": "MediaWiki"}}}`)
 				}).client()
 				var calls sync.WaitGroup
 				for range tt.calls {
@@ -216,7 +215,7 @@ func TestRateLimits(t *testing.T) {
 func TestACallDoesNotQueuePastItsDeadline(t *testing.T) {
 	defer wikimediaGates.Clear()
 	synctest.Test(t, func(t *testing.T) {
-		r := open(t, Options{Client: site(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, tea) }).client()})
+		r := open(t, Options{Client: site(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, tea) }).client()})
 		r.search("a")
 		r.search("b")
 		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
@@ -231,7 +230,7 @@ func TestACallDoesNotQueuePastItsDeadline(t *testing.T) {
 
 func TestLookupAsksAgainOnlyInANewProcess(t *testing.T) {
 	requests, answer := 0, tea
-	o := Options{API: ownAPI, Client: site(func(w http.ResponseWriter, _ *http.Request) { requests++; io.WriteString(w, answer) }).client()}
+	o := Options{API: ownAPI, Client: site(func(w http.ResponseWriter, _ *http.Request) { requests++; fmt.Fprint(w, answer) }).client()}
 	r := open(t, o)
 	r.search("Tea")
 	r.search("Tea")
@@ -264,7 +263,7 @@ func TestAPageMarkedAmbiguousListsItsMeanings(t *testing.T) {
 			fmt.Fprintf(w, `{"parse": {"links": [%s]}}`, links)
 			return
 		}
-		io.WriteString(w, `{"query": {"pages": [{"pageid": 1, "title": "Merkur", "extract": "Ein Name.", "pageprops": {"disambiguation": ""}}]}}`)
+		fmt.Fprint(w, `{"query": {"pages": [{"pageid": 1, "title": "Merkur", "extract": "Ein Name.", "pageprops": {"disambiguation": ""}}]}}`)
 	}).client()})
 	contains(t, r.search("Merkur"), `"Merkur" is ambiguous. Search for one of: "Merkur (0)", `, `"Merkur (9)". Use lookup to find 2 more.`)
 }

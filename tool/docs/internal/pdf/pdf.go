@@ -33,6 +33,13 @@ type Reader struct {
 
 // Read returns the text of each page of f.
 func (r *Reader) Read(ctx context.Context, f *os.File) ([]string, error) {
+	head, err := io.ReadAll(io.NewSectionReader(f, 0, 1024))
+	if err != nil {
+		return nil, err
+	}
+	if !bytes.Contains(head, []byte("%PDF")) {
+		return nil, ErrDamaged
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, fmt.Errorf("reading it took more than %v; split it", timeLimit))
 	defer cancel()
 	pages, err := poppler(ctx, f, "-raw")

@@ -84,6 +84,7 @@ func TestTidy(t *testing.T) {
 		"o\ufb03ce":            "office",
 		"\u2f08と部\u2ed1":       "人と部長",
 		"re\u00ad\r\nfund\r\n": "refund\n",
+		"sup-\nported":         "supported",
 		"10 m², ½":             "10 m², ½",
 		"םולש םלוע 2024":       "שלום עולם 2024",
 		"שלום עולם":            "שלום עולם",

@@ -86,9 +86,6 @@ func readPages(instance pdfium.Pdfium, f *os.File) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if size == 0 {
-		return nil, ErrDamaged
-	}
 	doc, err := instance.OpenDocument(&requests.OpenDocument{FileReader: f, FileReaderSize: size})
 	switch {
 	case errors.Is(err, faults.ErrPassword), errors.Is(err, faults.ErrSecurity):

@@ -15,10 +15,13 @@ var marks = strings.NewReplacer("\r\n", "\n", "\u00ad\r\n", "", "\u00ad\n", "", 
 	"⺠", "民", "⻄", "西", "⻅", "见", "⻆", "角", "⻉", "贝", "⻋", "车", "⻑", "長", "⻓", "长", "⻔", "门", "⻘", "青",
 	"⻚", "页", "⻛", "风", "⻜", "飞", "⻝", "食", "⻢", "马", "⻣", "骨", "⻤", "鬼", "⻥", "鱼", "⻦", "鸟", "⻨", "麦", "⻩", "黄", "⻰", "龙")
 
-// tidy spells out ligatures and other forms that belong to a font, not to the text.
+var brokenWord = regexp.MustCompile(`(\p{Ll})-\n(\p{Ll})`)
+
+// tidy joins words that were broken at a line's end, and spells out ligatures and
+// other forms that belong to a font, not to the text.
 func tidy(text string) string {
 	var out strings.Builder
-	for _, r := range marks.Replace(text) {
+	for _, r := range brokenWord.ReplaceAllString(marks.Replace(text), "$1$2") {
 		if r >= 0x2e80 && r <= 0x2fdf || r >= 0xfb00 && r <= 0xfdff || r >= 0xfe70 && r <= 0xfefc {
 			out.WriteString(norm.NFKC.String(string(r)))
 		} else {
