@@ -14,6 +14,8 @@ import { ancestry } from "./tree.js";
 
 /** In how many milliseconds a move covers about two thirds of its way. */
 const ease = 70;
+/** In a larger tree the newest node jumps too far for the camera to follow. */
+const mostToChase = 400;
 
 export class Drawing {
   canvas = h("canvas", { "aria-hidden": "true" });
@@ -27,8 +29,10 @@ export class Drawing {
   /** @type {Item | undefined} */
   selected;
   hideEnded = false;
-  /** The camera follows the tree until the reader moves it. */
-  following = true;
+  /** What the camera keeps in view, until the reader moves it. @type {"path" | "whole" | undefined} */
+  following = "path";
+  /** To be shown once the canvas has a size. @type {Item | undefined} */
+  #awaited;
   #frame = 0;
   #moving = false;
   #painted = false;
@@ -85,14 +89,16 @@ export class Drawing {
     this.redraw();
   }
 
-  /** Shows the whole tree, or the path to its answer if that would be too small to read. */
+  /** Shows the whole tree or, if that would be too small to read, the path to its answer or its newest node. */
   #follow() {
     const { camera } = this;
-    const path = this.columns.flat().filter((item) => item.won);
-    const last = path.at(-1);
-    if (!last || Math.min(...camera.filling(camera.bounds)) >= 0.6) return camera.fit(camera.bounds);
+    const { answer, items } = this.tree;
+    const newest = items.size <= mostToChase ? [...items.values()].at(-1) : undefined;
+    const path = ancestry(answer ?? newest).filter((item) => this.columns[item.depth]?.includes(item));
+    const small = Math.min(...camera.filling(camera.bounds)) < 0.6;
+    if (!small || path.length === 0 || this.following === "whole") return camera.fit(camera.bounds);
     camera.fit(this.#box(path), 0.75);
-    camera.reveal(this.#box([last]));
+    camera.reveal(this.#box(path.slice(-1)));
   }
 
   /** Selects an item, and opens and pans as needed to show it. @param {Item} item */
@@ -102,6 +108,8 @@ export class Drawing {
       for (const above of ancestry(item.parent)) above.collapsed = false;
       this.arrange();
     }
+    this.#awaited = this.camera.width === 0 ? item : undefined;
+    if (this.#awaited) return;
     this.camera.reveal(this.#box([item]));
     this.steer();
   }
@@ -109,20 +117,20 @@ export class Drawing {
   /** @param {Item} item */
   toggle(item) {
     item.collapsed = !item.collapsed && item.children.length > 0;
-    this.following = false;
+    this.following = undefined;
     this.arrange(item);
   }
 
   /** Collapses the items that a rule picks, and opens the rest. @param {(item: Item) => boolean} rule */
   collapse(rule) {
     for (const item of this.tree.items.values()) item.collapsed = item.children.length > 0 && rule(item);
-    this.following = true;
+    this.following = "path";
     this.arrange();
   }
 
   fit() {
-    this.camera.fit(this.camera.bounds);
-    this.following = !this.tree.answer;
+    this.following = "whole";
+    this.#follow();
     this.redraw();
   }
 
@@ -134,7 +142,7 @@ export class Drawing {
 
   /** Leaves the camera to the reader. */
   steer() {
-    this.following = false;
+    this.following = undefined;
     this.redraw();
   }
 
@@ -173,6 +181,7 @@ export class Drawing {
     canvas.width = Math.round(camera.width * devicePixelRatio);
     canvas.height = Math.round(camera.height * devicePixelRatio);
     if (this.following) this.#follow();
+    if (this.#awaited) this.show(this.#awaited);
     this.#paint(1); // at once, since a resized canvas is blank
   }
 

@@ -30,6 +30,7 @@ export function paint(scene) {
   if (camera.zoom < legible) return paintFar(scene, items);
 
   pen.wordSpacing = "1px";
+  pen.textRendering = "geometricPrecision";
   pen.scale(camera.zoom, camera.zoom);
   pen.translate(-view.left, -view.top);
   paintBranches(cards, items, top, bottom);

@@ -17,11 +17,7 @@ export async function askForRun() {
       required: true,
       placeholder: "A question, or a task's input",
     });
-    const task = menu(
-      "task",
-      [["", "None: the problem says what to do"], ...named(options.tasks)],
-      options.default_task,
-    );
+    const task = menu("task", [["", "None"], ...named(options.tasks)], options.default_task);
     const strategy = menu("strategy", [["", "The default for the task"], ...named(options.strategies)]);
     const send = async () => {
       const { run } = await api.start({ problem: problem.value, task: task.value, strategy: strategy.value });

@@ -1,7 +1,7 @@
 // One recorded step: a request with its prompt and replies, a tool call, a check or a decision.
 
 import { fill, h } from "./dom.js";
-import { capital, count, dollars, duration, number, tokens } from "./format.js";
+import { capital, count, dollars, duration, editWords, number, tokens } from "./format.js";
 import { actionView, sourceList } from "./parts.js";
 import { badge } from "./widgets.js";
 
@@ -76,19 +76,34 @@ function request({ messages, output, usage }) {
   ];
 }
 
+/**
+ * What the steps that the engine itself records may hold.
+ * @typedef {object} Outcome
+ * @property {unknown} [text] of a tool, with `failed` and `sources`
+ * @property {boolean} [failed]
+ * @property {Source[]} [sources]
+ * @property {boolean} [allow] of an approval, with `reason`
+ * @property {string} [reason]
+ * @property {Edit} [edit] of a person, with `thought`
+ * @property {string} [thought]
+ */
+
 /** @param {Step} step */
 function other({ name, input, output }) {
   const action = /** @type {Partial<Action> | null} */ (input);
-  const result =
-    /** @type {{text?: unknown, failed?: boolean, sources?: Source[], allow?: boolean, reason?: string}} */ (
-      output ?? {}
-    );
+  const result = /** @type {Outcome} */ (output ?? {});
   const given =
     typeof action?.tool === "string" && action.input !== undefined
       ? block("Call", actionView({ tool: action.tool, input: action.input }))
       : input !== null && block("Input", quoted(plain(input)));
   if (name.startsWith("check") && typeof output === "string") {
     return [given, block("Verdict", output ? quoted(output) : badge("good", "Accepted"))];
+  }
+  if (name === "edit" && result.edit) {
+    return [
+      block("The model wrote", quoted(plain(input))),
+      block(editWords[result.edit], result.thought && quoted(result.thought)),
+    ];
   }
   if (typeof result.allow === "boolean") {
     const word = result.allow ? badge("good", "Allowed") : badge("bad", "Denied");

@@ -64,7 +64,13 @@ export function outcome(run) {
     run.status === "running" && line("working", "Answer", "Working on it…"),
     run.status === "waiting" && line("working", "Answer", "None yet"),
     answered && line("answer", "Answer", run.answer),
-    stopped && !answered && line(run.status, "No answer", capital(run.reason || `the run was ${run.status}`)),
+    stopped &&
+      !answered &&
+      line(
+        run.status,
+        "No answer",
+        capital(run.reason?.replace(/^no answer found: /, "") || `the run was ${run.status}`),
+      ),
     stopped && !answered && run.answer && line("attempt", "Best attempt", run.answer),
     !!run.sources?.length && line("attempt", "Sources", sourceList(run.sources)),
   ];

@@ -8,14 +8,26 @@ import { button } from "./widgets.js";
 
 /** @import { Item } from "./tree.js" */
 
+/** The most steps that are on the page at once. */
+const span = 200;
+
 export class Transcript {
   /** @type {Map<Item, {element: HTMLElement, node: RunNode, aside: boolean, ways: number}>} */
   #rows = new Map();
   #list = h("ol", "turns");
   #end = h("div", "end");
-  /** @type {Item[]} */
-  #line = [];
-  element = h("div", { class: "transcript", role: "region", "aria-label": "Transcript" }, this.#list, this.#end);
+  #earlier = h("div", "end");
+  /** The depth of the first step on the page. */
+  #first = 0;
+  /** @type {Item | undefined} */
+  #selected;
+  element = h(
+    "div",
+    { class: "transcript", role: "region", "aria-label": "Transcript" },
+    this.#earlier,
+    this.#list,
+    this.#end,
+  );
 
   /** @param {(item: Item) => void} choose @param {(node: RunNode) => void} [edit] */
   constructor(choose, edit) {
@@ -26,13 +38,25 @@ export class Transcript {
   /** @param {Run} run @param {Item} selected */
   update(run, selected) {
     const { element } = this;
-    const atEnd = this.#line.length > 0 && element.scrollHeight - element.scrollTop - element.clientHeight < 40;
-    this.#line = lineThrough(selected);
-    const items = this.#line.flatMap((item) => [item, ...item.children.filter(isAside)]);
+    const atEnd = this.#selected && element.scrollHeight - element.scrollTop - element.clientHeight < 40;
+    const line = lineThrough(selected);
+    if (selected !== this.#selected && (selected.depth <= this.#first || selected.depth >= this.#first + span)) {
+      this.#first = Math.max(0, selected.depth - span / 2);
+    }
+    this.#selected = selected;
+    const items = line
+      .slice(this.#first, this.#first + span)
+      .flatMap((item) => [item, ...item.children.filter(isAside)]);
     const rows = items.filter((item) => item.parent || item.node.observation).map((item) => this.#row(item, selected));
     arrange(this.#list, rows);
-    const ways = this.#line.at(-1)?.children.filter((child) => !isAside(child)).length ?? 0;
-    refresh(this.#end, [run.status, ways, rows.length === 0], () => {
+
+    /** @param {string} label @param {Item | undefined} item */
+    const jump = (label, item) => item && button(label, () => this.choose(item));
+    const [before, after] = [line[this.#first - 1], line[this.#first + span]];
+    refresh(this.#earlier, before?.node.id, () => jump("Earlier steps", before));
+    const ways = line.at(-1)?.children.filter((child) => !isAside(child)).length ?? 0;
+    refresh(this.#end, [run.status, ways, rows.length === 0, after?.node.id], () => {
+      if (after) return jump("Later steps", after);
       if (ways > 0) return h("p", {}, `${count(ways, "branch", "branches")} go on from here. Choose one in the tree.`);
       if (run.status === "running") return h("p", "thinking", h("i"), h("i"), h("i"), "Thinking");
       return rows.length === 0 && h("p", {}, "The run stopped before its first step.");
