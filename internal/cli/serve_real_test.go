@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/chromedp/chromedp"
 )
 
 // clientPython has the packages openai and mcp.
@@ -50,9 +52,28 @@ func TestRealClientOfMCP(t *testing.T) {
 	}
 	for _, mode := range []string{"auto", "legacy"} {
 		t.Run(mode, func(t *testing.T) {
-			env := append(newUser(t, obliging).env, "PATH="+os.Getenv("PATH"))
-			contains(t, drive(t, env, clientPython(), "testdata/mcp_client.py", mode, self, "mcp"),
+			u := newUser(t, obliging)
+			u.env = append(u.env, "PATH="+os.Getenv("PATH"))
+			contains(t, drive(t, u.env, clientPython(), "testdata/mcp_client.py", mode, self, "mcp"),
 				"tools: read_run solve\n", "solved: answered 42 False\n", "Six sevens are 42.", "refused: True\n", "canceled: interrupted\n")
 		})
+	}
+}
+
+func TestRealBrowserSignsInAndKeepsItsPage(t *testing.T) {
+	u := newUser(t, obliging)
+	id := u.json(0, "solve", "Six sevens").Run
+	u.env = append(u.env, "RAMIFY_TOKEN=secret-token")
+	_, url := u.serving()
+	b := openTab(t, url)
+	b.expectErrors("401")
+	b.do(chromedp.Navigate(url + "/#/runs/" + id))
+	b.write("#token", "wrong")
+	b.click("button", "Sign in")
+	b.see("p", "not the token")
+	b.write("#token", "secret-token")
+	b.click("button", "Sign in")
+	if got := b.shownRun(""); got != id {
+		t.Errorf("the viewer shows %s, want %s", got, id)
 	}
 }

@@ -69,7 +69,7 @@ func (s *site) send(request, body string, headers ...string) *answer {
 			req.Host = value
 		}
 	}
-	resp, err := s.web.Client().Do(req) //nolint:bodyclose // the cleanup does
+	resp, err := s.web.Client().Do(req)
 	if err != nil {
 		s.t.Fatal(err)
 	}
