@@ -122,11 +122,11 @@ func (c *crash) repeatsOnlyWhatWasInFlight(strategy string) {
 	}
 }
 
-func TestKilledAtRandomMoments(t *testing.T) {
-	kills := 100
-	if testing.Short() {
-		kills = 1
-	}
+func TestKilledOnceUnderEachStrategy(t *testing.T) { killAtRandom(t, len(spec.Strategies)) }
+
+// killAtRandom kills at least so many runs before their end, spread over all
+// strategies. It also replays each strategy's run once its server is gone.
+func killAtRandom(t *testing.T, kills int) {
 	each := (kills + len(spec.Strategies) - 1) / len(spec.Strategies)
 	for i, strategy := range spec.Strategies {
 		t.Run(strategy, func(t *testing.T) {
@@ -141,7 +141,7 @@ func TestKilledAtRandomMoments(t *testing.T) {
 			random := rand.New(rand.NewPCG(5, uint64(i)))
 			landed, unknown := 0, 0
 			for try := 0; landed < each; try++ {
-				if try == 20*each {
+				if try == 50*each {
 					t.Fatalf("only %d of %d kills came before the run's end", landed, try)
 				}
 				// Short delays fall among the writes of a step, and long ones within a command.

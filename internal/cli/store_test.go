@@ -64,7 +64,7 @@ func TestApprovalsAtOnceMakeOneCall(t *testing.T) {
 		p.exits(0, 2, 4) // one that comes late approves the next call
 	}
 	if tree, _ := c.stored(); tree.Status == ramify.Waiting {
-		c.finish("approve", "last")
+		c.finish(c.settle(tree.Pending)...)
 	}
 	calm := &crash{bench: newBench(t)}
 	tree, _ := c.stored()

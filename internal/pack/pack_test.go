@@ -122,6 +122,8 @@ func TestABadFileIsRefused(t *testing.T) {
 		{"newer, and no longer one value", "{\"format\": \"ramify-pack\", \"version\": 3}\n{}", "upgrade ramify"},
 		{"no version", edit(`"version": 1,`, ""), "no version"},
 		{"a merge's marks", edit("\"nodes\": [\n", "\"nodes\": [\n<<<<<<< HEAD\n"), "damaged (line 4"},
+		{"a comma too many", strings.TrimSuffix(text, "}\n") + ",}", "damaged (line"},
+		{"cut after a line", text[:strings.Index(text, `"entries"`)], "cut short"},
 		{"two packs", text + text, "damaged"},
 		{"a wrong type", edit(`"thought":""`, `"thought":7`), "damaged (node 1"},
 		{"no status", edit(`"answered"`, `"\u001b"`), "status"},

@@ -84,7 +84,7 @@ func split(data []byte) (*file, error) {
 	syntax, broken := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case broken && formatField.MatchString(text):
-		if strings.TrimSpace(text[syntax.Offset:]) == "" && !strings.Contains(text, "\n\"checksum\"") {
+		if errors.Is(json.NewDecoder(strings.NewReader(text)).Decode(&struct{}{}), io.ErrUnexpectedEOF) {
 			return nil, errors.New("it is cut short; copy or pack it again")
 		}
 		return nil, damaged(fmt.Errorf("line %d: %w", 1+strings.Count(text[:max(syntax.Offset-1, 0)], "\n"), err))

@@ -1,0 +1,7 @@
+//go:build real && unix
+
+package cli
+
+import "testing"
+
+func TestRealKilledAtAHundredRandomMoments(t *testing.T) { killAtRandom(t, 100) }
