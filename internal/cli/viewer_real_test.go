@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/google/go-cmp/cmp"
@@ -216,4 +217,31 @@ func TestRealViewerListsRunsAndEvals(t *testing.T) {
 	b.visit("#/runs?status=failed")
 	b.click(".blank button", "Clear filters")
 	b.see("tbody tr", "What is")
+}
+
+func TestRealViewerKeepsItsThemeAndSignsInAgain(t *testing.T) {
+	const token = "a-token-for-this-test-alone"
+	u := newUser(t, nil)
+	u.env = append(u.env, "RAMIFY_TOKEN="+token)
+	address := u.serveViewer()
+	b := openTab(t, address)
+	b.expectErrors("401")
+	b.do(chromedp.Navigate(address))
+	b.write("[type=password]", token+kb.Enter)
+	b.see("h2", "No runs yet")
+
+	const background = `() => getComputedStyle(document.body).backgroundColor`
+	b.click(".bar button", "Theme: system")
+	light := until[string](b, background)
+	b.click(".bar button", "Theme: light")
+	b.do(chromedp.Reload())
+	b.see("h2", "No runs yet")
+	if dark := until[string](b, background); dark == light {
+		t.Errorf("after a reload the dark theme has the light background, %s", light)
+	}
+
+	if _, err := chromedp.Call(b.ctx, network.ClearBrowserCookies, struct{}{}); err != nil {
+		t.Fatal(err)
+	}
+	b.see("[type=password]", "") // the list's next request is refused
 }

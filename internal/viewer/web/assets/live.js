@@ -64,7 +64,7 @@ export function watch(id, on, signal) {
   }
 
   const openIfDue = () => stream || Date.now() < due || open();
-  open();
+  if (!document.hidden) open();
   poll(openIfDue, signal);
   document.addEventListener(
     "visibilitychange",

@@ -108,11 +108,12 @@ function paintFar({ camera, cards, selected }, items) {
     pen.fill();
   }
 
-  let covered = "";
+  let covered = { x: Number.NaN, y: Number.NaN };
   for (const item of items) {
-    const [x, y] = [Math.round(left(item)), Math.round(middle(item) - height / 2)];
-    if (covered === `${x} ${y}`) continue;
-    covered = `${x} ${y}`;
+    const x = Math.round(left(item));
+    const y = Math.round(middle(item) - height / 2);
+    if (x === covered.x && y === covered.y) continue;
+    covered = { x, y };
     pen.globalAlpha = item.node.fate ? 0.35 : 0.85;
     pen.fillStyle = colours[toneOf(item)];
     pen.fillRect(x, y, width, height);
@@ -120,10 +121,12 @@ function paintFar({ camera, cards, selected }, items) {
 
   pen.globalAlpha = 1;
   pen.beginPath();
-  for (const item of items.filter(({ won }) => won)) {
+  const path = items.filter(({ won }) => won);
+  for (const item of path) {
     const next = item.shown.find(({ won }) => won);
+    const straight = item.parent?.drawnY === item.drawnY && next?.drawnY === item.drawnY;
+    if (straight && item !== path[0] && item !== path.at(-1)) continue;
     pen.lineTo(left(item), middle(item));
-    if (next?.drawnY === item.drawnY) continue;
     pen.lineTo(left(item) + width, middle(item));
     if (next) pen.lineTo(left(next), middle(next));
   }
