@@ -39,7 +39,7 @@ func python(ctx context.Context, s task.Setup) (string, error) {
 	}
 	path, err := pyenv.Env{
 		Name: "ALFWorld", Requirements: requirements, PipFlags: []string{"--no-deps"}, Bytes: 60e6, MinMinor: 10,
-		Needs:  "Its planner is compiled, which takes a few minutes, a C++ compiler, make and CMake.",
+		Needs:  "Its planner is compiled, which takes a few minutes, a C++ compiler and make.",
 		Notify: s.Notify, Confirm: s.Confirm,
 	}.Python(ctx)
 	if err != nil && ctx.Err() == nil {
