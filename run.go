@@ -53,9 +53,6 @@ func (r *run) grow(ctx context.Context, s Strategy) (*Result, error) {
 	r.began = time.Now()
 	r.ledger.budget = r.Budget
 	r.timeUp = fmt.Errorf("%w: the time limit of %v has passed", ErrBudget, r.Budget.Time)
-	if r.Budget.Time > 0 {
-		r.deadline = r.began.Add(r.Budget.Time)
-	}
 	r.Status, r.Reason, r.Pending = Running, "", nil
 	r.TimedOut, r.OutOfBudget, r.Unreadable = false, false, false
 	r.Answer, r.AnswerNode, r.Verified = "", "", false
@@ -69,6 +66,10 @@ func (r *run) grow(ctx context.Context, s Strategy) (*Result, error) {
 		return nil, err
 	}
 
+	// Time starts now, since a watcher may have held the run in a queue.
+	if r.began = time.Now(); r.Budget.Time > 0 {
+		r.deadline = r.began.Add(r.Budget.Time)
+	}
 	var answer *Node
 	err := safely(func() (err error) {
 		answer, err = s.Grow(ctx, root)

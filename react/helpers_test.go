@@ -92,3 +92,13 @@ func holds(t *testing.T, what, got, want string) {
 		t.Errorf("%s = %.600q, want %q", what, got, want)
 	}
 }
+
+func ended(t *testing.T, want ramify.Status) func(*ramify.Result, error) *ramify.Result {
+	return func(r *ramify.Result, err error) *ramify.Result {
+		t.Helper()
+		if r == nil || r.Status != want {
+			t.Fatalf("run = %+v, %v; want it %s", r, err, want)
+		}
+		return r
+	}
+}

@@ -55,6 +55,9 @@ func (m MCTS) descend(arms map[*ramify.Node]*arm, n *ramify.Node) *ramify.Node {
 	for len(arms[n].open) > 0 {
 		bound := func(child *ramify.Node) float64 {
 			a := arms[child]
+			if byPerson(child) && a.total == a.visits { // it leads until something below it disappoints
+				return math.Inf(1)
+			}
 			return a.total/a.visits + cmp.Or(m.Explore, 0.5)*math.Sqrt(math.Log(arms[n].visits)/a.visits)
 		}
 		n = slices.MaxFunc(arms[n].open, func(a, b *ramify.Node) int { return cmp.Compare(bound(a), bound(b)) })

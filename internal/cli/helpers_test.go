@@ -78,6 +78,7 @@ func newUser(t *testing.T, reply func(chat) string) *user {
 		asCommand + "=1", "GORACE=atexit_sleep_ms=0", "HOME=" + u.dir, "XDG_DATA_HOME=" + u.dir,
 		"RAMIFY_MODEL=openai:m", "OPENAI_API_KEY=" + testKey, "OPENAI_BASE_URL=" + u.server.URL + "/v1",
 		"RAMIFY_RUNTIME_URL=" + u.server.URL, "RAMIFY_DATA_URL=" + u.server.URL, "HF_ENDPOINT=" + u.server.URL,
+		"ANTHROPIC_BASE_URL=" + u.server.URL, "OLLAMA_HOST=" + u.server.URL,
 	}
 	return u
 }

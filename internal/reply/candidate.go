@@ -6,7 +6,8 @@ import (
 )
 
 var (
-	preface    = regexp.MustCompile(`(?i)^(?:(?:sure|certainly|of course|okay|ok)[,.!] ?)?(?:(?:here(?:'s| is| are)|the \w+(?: \w+)* (?:is|would be))\b.*:)?\s*$`)
+	preface   = regexp.MustCompile(`(?i)^(?:(?:sure|certainly|of course|okay|ok)[,.!] ?)?(?:(?:here(?:'s| is| are)|the \w+(?: \w+)* (?:is|would be))\b.*:)?\s*$`)
+	dataField = regexp.MustCompile(`^\s*(?:- |// |# )?(?:final_?)?(?:answer|finish)\w*:`)
 	codePairs = []pair{{"**", "**"}, {"```", "```"}, {"`", "`"}}
 )
 
@@ -17,6 +18,10 @@ var (
 func Candidate(text string) string {
 	text = Visible(text)
 	body, labelled := afterAnswerLabel(text)
+	// Among other lines, a label that is written like a field or a variable is part of the candidate.
+	if line := text[strings.LastIndexByte(strings.TrimRight(text[:max(len(text)-len(body), 0)], " \n"), '\n')+1:]; labelled {
+		labelled = !dataField.MatchString(line) || line == text && !strings.Contains(text, "\n")
+	}
 	if !labelled {
 		if blocks := codeBlocks(text); len(blocks) > 0 {
 			return chooseBlock(blocks)

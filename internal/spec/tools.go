@@ -106,7 +106,7 @@ func once[T any](kept *map[string]T, key string, open func() (T, error)) (T, err
 }
 
 func (b *Builder) openDocs(ctx context.Context, paths []string) ([]ramify.Tool, error) {
-	library, err := docs.Open(ctx, paths...)
+	library, err := docs.Options{Notify: b.Notify}.Open(ctx, paths...)
 	switch {
 	case ctx.Err() != nil && err != nil:
 		return nil, ctx.Err()

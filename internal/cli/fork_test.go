@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ramify/ramify"
+)
+
+// misled adds where it should multiply, unless it is told, or is the model "wise".
+func misled(c chat) string {
+	switch prompt := c.whole(); {
+	case strings.Contains(c.last(), "denied"):
+		return "Action: finish[" + c.last() + "]"
+	case c.last() == "Observation: 13", c.last() == "Observation: 42":
+		return "Thought: Done.\nAction: finish[" + strings.TrimPrefix(c.last(), "Observation: ") + "]"
+	case strings.Contains(prompt, "Multiply."), c.Model == "wise":
+		return "Action: calculator[6 * 7]"
+	case c.last() == "Observation: 6":
+		return "Thought: Add.\nAction: calculator[6 + 7]"
+	}
+	return "Thought: First the six.\nAction: calculator[2 * 3]"
+}
+
+var sixSevens = []string{"solve", "--protocol", "text", "--tool", "calculator", "Six sevens?"}
+
+func TestFork(t *testing.T) {
+	u := shellUser(t, misled)
+	first := u.json(0, sixSevens...)
+	before := u.run(0, "show", first.Run).stdout.String()
+	for _, flags := range [][]string{{"--thought", "Multiply."}, {"--insert", "Multiply."}, {"--model", "openai:wise"}} {
+		fork := u.json(0, with([]string{"fork", first.Run, "--at", "0.0.0"}, flags...)...)
+		if fork.Answer != "42" || fork.Usage.Requests != 2 || fork.Run == first.Run || fork.Path[0].Thought != "First the six." {
+			t.Errorf("%v: %+v", flags, fork)
+		}
+		if again := u.json(0, "replay", fork.Run); again.Answer != "42" || again.Usage.Requests != 0 {
+			t.Errorf("%v, replayed: %+v", flags, again)
+		}
+	}
+	contains(t, u.run(0, "show", "last").stdout.String(), "fork of: "+first.Run+" at 0.0.0", "openai:wise")
+	if after := u.run(0, "show", first.Run).stdout.String(); after != before || first.Answer != "13" {
+		t.Errorf("the first run changed from\n%s\nto\n%s", before, after)
+	}
+	if fork := u.json(0, "fork", first.Run, "--check", "grep -q 13"); !fork.Verified || fork.Usage.Requests != 0 {
+		t.Errorf("a fork that only adds a check: %+v", fork)
+	}
+
+	contains(t, u.json(2, "fork", first.Run, "--at", "0.9").Reason, "no node", "ramify show")
+	contains(t, u.json(2, "fork", first.Run, "--thought", "x").Reason, "--at")
+	contains(t, u.json(2, "fork", first.Run, "--at", "0.0", "--thought", "x", "--drop").Reason, "one edit")
+	contains(t, u.json(2, "fork", first.Run, "--at", "0.0", "--thought", "").Reason, "needs a thought")
+}
+
+func TestApprove(t *testing.T) {
+	u := newUser(t, misled)
+	p := u.run(4, with(sixSevens, "--approve", "calculator")...)
+	contains(t, p.stderr.String(), "calculator[2 * 3]", "ramify approve ")
+	u.json(4, "resume", "last")
+	if run := u.json(4, "approve", "last"); run.Status != ramify.Waiting || run.Pending.Action.Input != "6 + 7" {
+		t.Errorf("after one approval: %+v", run)
+	}
+	contains(t, u.json(0, "approve", "last", "--deny", "never add").Answer, "denied", "never add")
+	contains(t, u.json(2, "approve", "last").Reason, "no call of it waits")
+	u.json(4, "fork", "last", "--at", "0.0")
+}
+
+func TestInteractive(t *testing.T) {
+	u := newUser(t, misled)
+	u.stdin = "\n/what\nMultiply.\n"
+	p := u.run(0, with(sixSevens, "--interactive")...)
+	contains(t, p.stderr.String(), "0.0.0  Thought: Add.", "Action: calculator[6 + 7]", "Enter accepts")
+	contains(t, p.stdout.String(), "42")
+	contains(t, u.json(0, "replay", "last").Answer, "42")
+}
