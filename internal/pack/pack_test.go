@@ -123,7 +123,7 @@ func TestABadFileIsRefused(t *testing.T) {
 		{"no version", edit(`"version": 1,`, ""), "no version"},
 		{"a merge's marks", edit("\"nodes\": [\n", "\"nodes\": [\n<<<<<<< HEAD\n"), "damaged (line 4"},
 		{"a comma too many", strings.TrimSuffix(text, "}\n") + ",}", "damaged (line"},
-		{"cut after a line", text[:strings.Index(text, `"entries"`)], "cut short"},
+		{"cut after a line", strings.Split(text, `"entries"`)[0], "cut short"},
 		{"two packs", text + text, "damaged"},
 		{"a wrong type", edit(`"thought":""`, `"thought":7`), "damaged (node 1"},
 		{"no status", edit(`"answered"`, `"\u001b"`), "status"},
