@@ -1,0 +1,98 @@
+// Bench measures ramify beside its peers and prints one Markdown table.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+)
+
+// A benchmark measures both sides of its rows in one go, and fails if they did
+// not do the same work. If a peer or data is missing, its error wraps errMissing.
+type benchmark struct {
+	name string
+	run  func(context.Context, options) ([]row, error)
+}
+
+var errMissing = errors.New("not measured")
+
+var benchmarks = []benchmark{}
+
+// options are the same for every benchmark.
+type options struct {
+	quick bool      // a tiny size, which only shows that the benchmark works
+	dir   string    // an empty folder of the benchmark's own, removed afterwards
+	log   io.Writer // for progress and details
+}
+
+func main() {
+	only := flag.String("only", "", "run these benchmarks alone, separated by commas")
+	quick := flag.Bool("quick", false, "use a tiny size, which checks the benchmarks and measures nothing of worth")
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := runAll(ctx, *only, options{quick: *quick, log: os.Stderr}, os.Stdout)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+// runAll prints the table even if some benchmarks fail. A missed goal is no error.
+func runAll(ctx context.Context, only string, o options, out io.Writer) error {
+	picked, err := pick(only)
+	if err != nil {
+		return err
+	}
+	var rows []row
+	var failures []error
+	for _, b := range picked {
+		fmt.Fprintf(o.log, "%s...\n", b.name)
+		got, err := runOne(ctx, b, o)
+		rows = append(rows, got...)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case errors.Is(err, errMissing):
+			rows = append(rows, row{what: b.name, ours: err.Error()})
+		case err != nil:
+			rows = append(rows, row{what: b.name, ours: "failed"})
+			failures = append(failures, fmt.Errorf("%s: %w", b.name, err))
+		}
+	}
+	printTable(out, rows, o.quick)
+	return errors.Join(failures...)
+}
+
+func runOne(ctx context.Context, b benchmark, o options) (_ []row, err error) {
+	if o.dir, err = os.MkdirTemp("", "ramify-bench-"); err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(o.dir)
+	return b.run(ctx, o)
+}
+
+func pick(only string) ([]benchmark, error) {
+	if only == "" {
+		return benchmarks, nil
+	}
+	var names []string
+	for _, b := range benchmarks {
+		names = append(names, b.name)
+	}
+	var picked []benchmark
+	for name := range strings.SplitSeq(only, ",") {
+		i := slices.Index(names, strings.TrimSpace(name))
+		if i < 0 {
+			return nil, fmt.Errorf("no benchmark is called %q; there are %s", name, strings.Join(names, ", "))
+		}
+		picked = append(picked, benchmarks[i])
+	}
+	return picked, nil
+}
