@@ -72,7 +72,7 @@ func TestPageHoldsTheRunAsData(t *testing.T) {
 	if err := Page(&page, view.Run{Run: text, Problem: text}, []view.Entry{{Key: "0/act", Output: json.RawMessage(`"</script>"`)}}); err != nil {
 		t.Fatal(err)
 	}
-	for tag, want := range map[string]int{"<script": 3, "</script>": 3, "</title>": 1, "<!--": 0, " src=": 0, `"ramify/api.js"`: 0} {
+	for tag, want := range map[string]int{"<script": 3, "</script>": 3, "</title>": 1, "<!--": 0, "src=": 0, `"ramify/api.js"`: 0} {
 		if got := strings.Count(page.String(), tag); got != want {
 			t.Errorf("the page holds %s %d times, want %d", tag, got, want)
 		}
