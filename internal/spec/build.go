@@ -38,6 +38,7 @@ const DefaultParallel = 16
 func (b *Builder) Build(ctx context.Context, s Spec, problem string) (*Plan, error) {
 	return b.build(ctx, s, problem, func(s *Spec, main *openModel) {
 		s.Brief, s.Native = main.brief, s.native(ctx, main)
+		s.shorten(main.card)
 		s.Limited = s.Budget != ramify.Budget{}
 	})
 }
@@ -161,7 +162,10 @@ func (b *Builder) Fork(ctx context.Context, run ramify.Run, s Spec, f ramify.For
 			s.Native = s.native(ctx, main)
 		}
 		if f.At == "0" {
-			s.Brief = main.brief
+			s.Brief, s.Short = main.brief, false
+			s.shorten(main.card)
+		} else if s.Short {
+			s.shorten(Card{})
 		}
 	})
 	if err == nil {

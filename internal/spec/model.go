@@ -21,6 +21,7 @@ type openModel struct {
 	recording *recorded.Model
 	weights   string
 	brief     bool
+	card      Card
 	parallel  int
 
 	// native reports whether the model has native tool calls. It is never nil,
@@ -84,7 +85,9 @@ func (b *Builder) open(ctx context.Context, s Spec, provider, arg string) (m *op
 	case "recorded":
 		m.recording, err = openRecording(arg)
 	case "local":
-		err = b.startLocal(ctx, local.Options{Model: arg, Many: s.many()}, m)
+		if m.card, err = readCard(arg); err == nil {
+			err = b.startLocal(ctx, local.Options{Model: arg, Many: s.many()}, m)
+		}
 	default:
 		err = b.connect(providers[provider], arg, s.Reasoning, m)
 	}

@@ -85,6 +85,9 @@ func (s Spec) Kind() *task.Task {
 	if t := tasks[s.Task]; t != nil {
 		return t
 	}
+	if s.Short {
+		s.File.Examples = nil
+	}
 	return plain.New(plain.Options{
 		Description: s.File.Description,
 		Checked:     s.check().Line != "" || s.score().Line != "",

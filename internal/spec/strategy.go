@@ -144,6 +144,9 @@ func (r recipe) agent(style react.Style) react.Agent {
 	} else if r.env != nil && r.problem != "" {
 		agent.Goal = strings.TrimSpace(agent.Goal + "\n\nAct in the environment. Your task: " + r.problem)
 	}
+	if r.Short {
+		agent.Examples = []string{}
+	}
 	agent.Tools, agent.Env, agent.Answers = r.tools, r.env, r.kind.Answers
 	agent.Style, agent.Native, agent.Plain = style, r.Native, r.Paper
 	agent.MaxSteps, agent.ToolTimeout = cmp.Or(r.MaxSteps, agent.MaxSteps), r.ToolTimeout

@@ -35,6 +35,9 @@ type Task struct {
 	// Tree returns the tree search that s names.
 	Tree func(s Settings) ramify.Strategy
 
+	// Say, if set, returns a thought of a tree as a tuned model is to write it.
+	Say func(thought string) string
+
 	// Answers lists the only answers that there are, if they are few.
 	Answers []string
 
@@ -135,6 +138,9 @@ type Settings struct {
 	// Brief asks for few and short replies, one at a time: the model runs on a
 	// CPU, where each token takes time and nothing is gained by overlap.
 	Brief bool `json:"brief,omitempty"`
+
+	// Short leaves the worked examples out of prompts, for a model that was tuned on them.
+	Short bool `json:"short,omitempty"`
 }
 
 // Over returns s, with the values of base where it has none.
@@ -143,7 +149,7 @@ func (s Settings) Over(base Settings) Settings {
 		Strategy: cmp.Or(s.Strategy, base.Strategy), Paper: s.Paper || base.Paper, Brief: s.Brief || base.Brief,
 		Breadth: cmp.Or(s.Breadth, base.Breadth), Depth: cmp.Or(s.Depth, base.Depth),
 		Samples: cmp.Or(s.Samples, base.Samples), MaxSteps: cmp.Or(s.MaxSteps, base.MaxSteps),
-		NoPrune: s.NoPrune || base.NoPrune, NoBacktrack: s.NoBacktrack || base.NoBacktrack,
+		NoPrune: s.NoPrune || base.NoPrune, NoBacktrack: s.NoBacktrack || base.NoBacktrack, Short: s.Short || base.Short,
 	}
 }
 

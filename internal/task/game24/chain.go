@@ -19,6 +19,9 @@ func chainPrompt(role string, s task.Settings) chain.Prompt {
 				grammar = cotGrammar
 			}
 			req := ramify.Request{Messages: withoutSolution(prompts.Messages(role, problem)), Grammar: grammar(strings.Fields(problem))}
+			if s.Short {
+				req.Messages = slices.Delete(req.Messages, 1, len(req.Messages)-1)
+			}
 			if s.Brief {
 				req.MaxTokens = 200 // the grammar allows little more, and a budget sets this much aside
 			}

@@ -41,6 +41,7 @@ var Task = &task.Task{
 	Check:    check,
 	Prompt:   chainPrompt,
 	Tree:     tree,
+	Say:      say,
 	Grade:    grade,
 	Data: task.Data{
 		Source:       download.Source{URL: task.PaperData + "24/24.csv", Size: 48235, SHA256: "b9f12b3e36d987a3c714c4cef17d89a137d7c59da26532fcfb93b4821d8111b5"},

@@ -14,7 +14,7 @@ func tree(s task.Settings) ramify.Strategy {
 	if s.Paper {
 		return paperTree(s)
 	}
-	return tot.Tree[hand]{
+	t := tot.Tree[hand]{
 		Thoughts: tot.Thoughts[hand]{
 			Start: deal,
 			Next: func(h hand, step string) (hand, error) {
@@ -43,6 +43,10 @@ func tree(s task.Settings) ramify.Strategy {
 		},
 		Search: s.Search(0),
 	}
+	if s.Short {
+		return shortened(t)
+	}
+	return t
 }
 
 // readSteps returns the lines that are meant as steps. A good one gets the
@@ -91,6 +95,9 @@ func proposeRequest(numbers, tried []string, s task.Settings) ramify.Request {
 }
 
 func valueRequest(state string, s task.Settings) ramify.Request {
+	if s.Short {
+		return ramify.Request{Messages: prompts.Messages("value-short", state), Grammar: verdictGrammar, MaxTokens: 8}
+	}
 	if s.Brief {
 		return ramify.Request{Messages: prompts.Messages("value-brief", state), Grammar: verdictGrammar, MaxTokens: 8}
 	}

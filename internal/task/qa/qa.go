@@ -35,6 +35,9 @@ type kind struct {
 }
 
 func (k kind) shown(s task.Settings) []example {
+	if s.Short {
+		return nil
+	}
 	if s.Brief && !s.Paper {
 		return k.examples[:k.brief]
 	}
