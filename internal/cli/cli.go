@@ -4,7 +4,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -95,6 +94,7 @@ With no --model it downloads a small one and runs it on this machine.`,
 	root.AddCommand(a.solveCommand(), a.initCommand(), a.evalCommand(), a.runsCommand(), a.showCommand(), a.resumeCommand(), a.replayCommand(), a.forkCommand(), a.approveCommand(), a.doctorCommand())
 	root.AddCommand(a.diffCommand(), a.packCommand(), a.deleteCommand(), a.pruneCommand())
 	root.AddCommand(a.serveCommand(), a.mcpCommand())
+	root.AddCommand(a.exportCommand(), a.tuneCommand())
 	return root
 }
 
@@ -104,10 +104,11 @@ func (a *app) print(value any, text string) error {
 		_, err := fmt.Fprint(os.Stdout, text)
 		return err
 	}
-	out := json.NewEncoder(os.Stdout)
-	out.SetEscapeHTML(false)
-	out.SetIndent("", "  ")
-	return out.Encode(value)
+	data, err := screen.JSON(value, "  ")
+	if err == nil {
+		_, err = os.Stdout.Write(append(data, '\n'))
+	}
+	return err
 }
 
 // builder returns a builder that reports to the screen.
