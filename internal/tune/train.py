@@ -41,7 +41,9 @@ def encode(tokenizer: Any, path: str) -> Iterator[Example]:
     """Yields the tokens of each prompt with its reply, and where each reply begins."""
 
     def render(messages: list[dict[str, str]], opened: bool) -> str:
-        return tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=opened)
+        return tokenizer.apply_chat_template(
+            messages, tokenize=False, add_generation_prompt=opened
+        )
 
     with open(path, encoding="utf-8") as lines:
         for line in lines:
@@ -50,11 +52,16 @@ def encode(tokenizer: Any, path: str) -> Iterator[Example]:
             for i, message in enumerate(messages):
                 if message["role"] != "assistant" or message.get("weight") == 0:
                     continue
-                prompt, whole = render(messages[:i], True), render(messages[: i + 1], False)
+                prompt, whole = (
+                    render(messages[:i], True),
+                    render(messages[: i + 1], False),
+                )
                 said = message["content"] + tokenizer.eos_token
                 if whole.startswith(prompt):
                     said = whole[len(prompt) :].rstrip()
-                head, tail = tokenizer([prompt, said], add_special_tokens=False)["input_ids"]
+                head, tail = tokenizer([prompt, said], add_special_tokens=False)[
+                    "input_ids"
+                ]
                 if len(head) + len(tail) <= CONTEXT:
                     example["input_ids"].append(head + tail)
                     example["starts"].append(len(head))
@@ -152,10 +159,14 @@ def train(settings: dict[str, Any]) -> None:
     length = sum(max(map(len, e["input_ids"])) for e in examples) / len(examples)
     batch = settings["batch_size"] or max(1, min(16, int(1024 / length)))
     bf16 = torch.cuda.is_available() and torch.cuda.is_bf16_supported()
-    lora = LoraConfig(r=16, lora_alpha=32, target_modules="all-linear", task_type="CAUSAL_LM")
+    lora = LoraConfig(
+        r=16, lora_alpha=32, target_modules="all-linear", task_type="CAUSAL_LM"
+    )
     dtype = torch.bfloat16 if bf16 and not settings["full"] else torch.float32
     trainer = Trainer(
-        model=AutoModelForCausalLM.from_pretrained(base, dtype=dtype, attn_implementation="sdpa"),
+        model=AutoModelForCausalLM.from_pretrained(
+            base, dtype=dtype, attn_implementation="sdpa"
+        ),
         processing_class=tokenizer,
         train_dataset=Dataset.from_list(examples),
         data_collator=collate,
@@ -188,8 +199,12 @@ def train(settings: dict[str, Any]) -> None:
         trainer.model.eval()
         batches = [collate(apart[i : i + batch]) for i in range(0, len(apart), batch)]
         with torch.no_grad():
-            moved = [{k: v.to(trainer.args.device) for k, v in b.items()} for b in batches]
-            total = sum(loss_of(trainer.model, b).item() * len(b["labels"]) for b in moved)
+            moved = [
+                {k: v.to(trainer.args.device) for k, v in b.items()} for b in batches
+            ]
+            total = sum(
+                loss_of(trainer.model, b).item() * len(b["labels"]) for b in moved
+            )
         if batches:
             report(**{name: total / sum(len(b["labels"]) for b in batches)})
 

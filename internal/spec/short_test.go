@@ -1,0 +1,27 @@
+package spec
+
+import (
+	"testing"
+
+	"github.com/ramify/ramify/internal/task"
+)
+
+func TestShortPromptsAreForWhatWasTrained(t *testing.T) {
+	card := Card{Task: "fever", Formats: []string{"react", "io"}}
+	for _, tt := range []struct {
+		name string
+		spec Spec
+		want bool
+	}{
+		{"the same strategy", Spec{Task: "fever", Native: true, Settings: task.Settings{Strategy: "react"}}, true},
+		{"one with the same prompts", Spec{Task: "fever", Settings: task.Settings{Strategy: "lats"}}, true},
+		{"one that also sends others", Spec{Task: "fever", Settings: task.Settings{Strategy: "react-then-sc"}}, false},
+		{"another task", Spec{Task: "hotpotqa", Settings: task.Settings{Strategy: "react"}}, false},
+		{"the paper's procedure", Spec{Task: "fever", Settings: task.Settings{Strategy: "react", Paper: true}}, false},
+		{"native calls on request", Spec{Task: "fever", Protocol: "native", Settings: task.Settings{Strategy: "react"}}, false},
+	} {
+		if tt.spec.shorten(card); tt.spec.Short != tt.want || tt.spec.Brief != tt.want || tt.spec.Native {
+			t.Errorf("%s: got %+v", tt.name, tt.spec)
+		}
+	}
+}
