@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/pprof"
 	"slices"
 	"strings"
 )
@@ -22,7 +23,12 @@ type benchmark struct {
 
 var errMissing = errors.New("not measured")
 
-var benchmarks = []benchmark{}
+var benchmarks = []benchmark{
+	{"step", stepInMemory},
+	{"sqlite", stepOnSQLite},
+	{"durable", stepDurable},
+	{"waiting", waitingMemory},
+}
 
 // options are the same for every benchmark.
 type options struct {
@@ -34,14 +40,31 @@ type options struct {
 func main() {
 	only := flag.String("only", "", "run these benchmarks alone, separated by commas")
 	quick := flag.Bool("quick", false, "use a tiny size, which checks the benchmarks and measures nothing of worth")
+	profile := flag.String("cpuprofile", "", "write a CPU profile of this process to a `file`")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := runAll(ctx, *only, options{quick: *quick, log: os.Stderr}, os.Stdout)
+	err := profiled(*profile, func() error { return runAll(ctx, *only, options{quick: *quick, log: os.Stderr}, os.Stdout) })
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
+}
+
+func profiled(path string, f func() error) error {
+	if path == "" {
+		return f()
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := pprof.StartCPUProfile(file); err != nil {
+		return err
+	}
+	defer pprof.StopCPUProfile()
+	return f()
 }
 
 // runAll prints the table even if some benchmarks fail. A missed goal is no error.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -17,7 +18,10 @@ type row struct {
 }
 
 // A goal bounds a ratio from one side.
-type goal struct{ least, most float64 }
+type goal struct {
+	least, most float64
+	words       string // for a goal that is not set as a ratio
+}
 
 func atLeast(ratio float64) goal { return goal{least: ratio} }
 func atMost(ratio float64) goal  { return goal{most: ratio} }
@@ -26,7 +30,7 @@ func (g goal) judge(ratio float64) (text string, met bool) {
 	if g.least > 0 {
 		return fmt.Sprintf("at least %.3g", g.least), ratio >= g.least
 	}
-	return fmt.Sprintf("at most %.3g", g.most), ratio <= g.most
+	return cmp.Or(g.words, fmt.Sprintf("at most %.3g", g.most)), ratio <= g.most
 }
 
 func printTable(out io.Writer, rows []row, quick bool) {
