@@ -47,6 +47,8 @@ type Usage struct {
 	CachedTokens int      `json:"cached_tokens,omitempty"` // of the input
 	Cost         *float64 `json:"cost_usd"`                // nil where a price is unknown
 	Missed       int      `json:"missed,omitempty"`        // requests that a recording had no answer to
+	Hedges       int      `json:"hedges,omitempty"`        // of the requests: those that repeated a stalled one
+	Reused       int      `json:"reused,omitempty"`        // requests that were not sent, since another run's replies served
 }
 
 // Tokens returns the input and output tokens together.
@@ -62,6 +64,8 @@ func (u Usage) Plus(v Usage) Usage {
 		OutputTokens: u.OutputTokens + v.OutputTokens,
 		CachedTokens: u.CachedTokens + v.CachedTokens,
 		Missed:       u.Missed + v.Missed,
+		Hedges:       u.Hedges + v.Hedges,
+		Reused:       u.Reused + v.Reused,
 	}
 	unknown := u.Cost == nil && u.Requests > 0 || v.Cost == nil && v.Requests > 0
 	if !unknown && (u.Cost != nil || v.Cost != nil) {

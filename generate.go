@@ -78,6 +78,7 @@ func (r *Response) add(more *Response) {
 // An outcome is what the journal keeps of a request. Two refusals are
 // kept too, since the strategy may go on with another request.
 type outcome struct {
+	CacheKey string `json:"cache_key,omitempty"` // first, where a Cache looks for it
 	Response
 	ContextFull string `json:"context_full,omitempty"`
 	NoTools     string `json:"no_tools,omitempty"`
@@ -105,19 +106,28 @@ func (r *run) request(ctx context.Context, key string, req Request, first int) (
 	if err != nil {
 		return nil, r.drain(ctx, err)
 	}
+	cacheKey := r.cacheKey(&req)
+	if err := r.reuse(ctx, key, cacheKey, req.Messages, in); err != nil {
+		r.ledger.release(f)
+		return nil, err
+	}
 	if _, recorded := r.recorded[key]; !recorded {
 		f.hurry = r.gate.open
 	}
 	launched := false
 	e, err := r.step(ctx, key, req.Messages, in, func(ctx context.Context) (any, Usage, error) {
-		return send(ctx, model, &req, price)
+		out, used, err := r.spare.send(ctx, model, &req, price)
+		if len(out.Replies) > 0 || out.Final {
+			out.CacheKey = cacheKey
+		}
+		return out, used, err
 	}, func(kept Entry, err error) {
 		launched = true
 		if err != nil {
 			f.landed <- f.reserved // what a failed request cost is unknown
 			return
 		}
-		f.landed <- kept.Usage.amount()
+		f.landed <- charge(kept, price)
 	})
 	if launched {
 		r.ledger.settle(f)
@@ -172,6 +182,9 @@ func send(ctx context.Context, model Model, req *Request, price *Price) (outcome
 	}
 	out := outcome{Response: *resp}
 	out.Replies = out.Replies[:min(len(out.Replies), req.N)]
+	if resp.Reused {
+		return out, Usage{Reused: 1}, nil
+	}
 	sent.Samples = len(out.Replies)
 	if sent.Samples == 0 {
 		sent.Samples, sent.Missed = 1, 1

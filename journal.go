@@ -69,6 +69,7 @@ type Run struct {
 	Scored     bool            `json:"scored,omitempty"`
 	FinalCheck bool            `json:"final_check,omitempty"`
 	Budget     Budget          `json:"budget"`
+	Hedge      float64         `json:"hedge,omitempty"`
 	Price      *Price          `json:"price,omitempty"`
 	JudgePrice *Price          `json:"judge_price,omitempty"`
 	Fork       *Fork           `json:"fork,omitempty"`

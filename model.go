@@ -65,6 +65,10 @@ type Request struct {
 	// constrain its decoding ignores it, so the caller still checks the reply.
 	Grammar string `json:"grammar,omitempty"`
 
+	// Labels says that the reply is to be just one of these words. A model that
+	// knows their probabilities gives them in the reply's Odds.
+	Labels []string `json:"labels,omitempty"`
+
 	// Role and State say what is asked, whatever the wording, so that
 	// a recording or a simulation can answer.
 	Role  string `json:"role,omitempty"`  // such as "cot", "propose", "value" or "act"
@@ -75,6 +79,10 @@ type Request struct {
 	Problem string `json:"-"`
 	Sample  int    `json:"-"` // replies that the run asked for earlier with this Role and State
 	Seed    int64  `json:"-"` // differs from one request to the next
+
+	// Hedge, if set, asks the run's leave to send a stalled request once more.
+	// A model that gets it must do so, for the run counts that request.
+	Hedge func() bool `json:"-"`
 }
 
 // Prompt returns a request that holds one user message.
@@ -101,6 +109,9 @@ type Response struct {
 	// Final reports that asking again is useless, as when a recording has run
 	// out. A final response without replies is counted in Usage.Missed.
 	Final bool `json:"final,omitempty"`
+
+	// Reused reports that nothing was sent: these are the replies to an identical request.
+	Reused bool `json:"-"`
 }
 
 // A Reply is one text that a model wrote.
@@ -109,6 +120,9 @@ type Reply struct {
 	Reasoning string `json:"reasoning,omitempty"` // where the server returns it apart from Text
 	Cut       bool   `json:"cut,omitempty"`       // ended by a limit, not by the model
 	Calls     []Call `json:"calls,omitempty"`
+
+	// Odds holds a probability for each of the request's Labels. They add up to 1.
+	Odds []float64 `json:"odds,omitempty"`
 
 	// Opaque holds what the provider wants back with this turn, such as signed
 	// reasoning. A Model ignores what another provider's Model put here.

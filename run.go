@@ -15,22 +15,25 @@ const rootID = "0"
 // A run is one invocation of a strategy.
 type run struct {
 	// Fixed before the strategy starts, so calls in flight may read them.
-	id             string
-	model, judge   Model
-	job            Job // for its checks
-	approve        func(context.Context, Pending) (Decision, error)
-	review         func(Node) (Change, error)
-	token          string // tells this invocation from any other
-	journal        Journal
-	watch          func(Run, []Node)
-	recorded       map[string]Entry // by earlier invocations
-	earlier        *Run             // as they left it; nil in a new run
-	gate           gate
-	replay         bool
-	replayTimedOut bool
-	began          time.Time
-	deadline       time.Time
-	timeUp         error
+	id               string
+	model, judge     Model
+	modelID, judgeID string
+	cache            Cache
+	spare            *spare // nil if the run does not hedge
+	job              Job    // for its checks
+	approve          func(context.Context, Pending) (Decision, error)
+	review           func(Node) (Change, error)
+	token            string // tells this invocation from any other
+	journal          Journal
+	watch            func(Run, []Node)
+	recorded         map[string]Entry // by earlier invocations
+	earlier          *Run             // as they left it; nil in a new run
+	gate             gate
+	replay           bool
+	replayTimedOut   bool
+	began            time.Time
+	deadline         time.Time
+	timeUp           error
 
 	// The rest belongs to the goroutine whose turn it is.
 	Run
@@ -51,7 +54,6 @@ type run struct {
 
 func (r *run) grow(ctx context.Context, s Strategy) (*Result, error) {
 	r.began = time.Now()
-	r.ledger.budget = r.Budget
 	r.timeUp = fmt.Errorf("%w: the time limit of %v has passed", ErrBudget, r.Budget.Time)
 	r.Status, r.Reason, r.Pending = Running, "", nil
 	r.TimedOut, r.OutOfBudget, r.Unreadable = false, false, false
@@ -65,6 +67,8 @@ func (r *run) grow(ctx context.Context, s Strategy) (*Result, error) {
 	if err := r.begin(ctx); err != nil {
 		return nil, err
 	}
+
+	r.divide()
 
 	// Time starts now, since a watcher may have held the run in a queue.
 	if r.began = time.Now(); r.Budget.Time > 0 {
@@ -90,10 +94,23 @@ func (r *run) begin(ctx context.Context) error {
 	if r.earlier == nil {
 		return r.flush(ctx)
 	}
-	record := r.record()
-	err := r.journal.Save(context.WithoutCancel(ctx), record, nil)
+	ctx = context.WithoutCancel(ctx)
+	if err := r.journal.Save(ctx, r.record(), nil); err != nil {
+		return err
+	}
+	// Only now that the run is claimed can no other process add to its entries.
+	entries, err := r.journal.Entries(ctx, r.id)
+	var usage Usage
+	for _, e := range entries {
+		if r.recorded[e.Key] = e; !e.Reused {
+			usage = usage.Plus(e.Usage)
+		}
+	}
+	if usage.Samples > r.Usage.Samples { // the process died before it saved the total
+		r.Usage = usage
+	}
 	if err == nil && r.watch != nil {
-		r.watch(record, nil)
+		r.watch(r.record(), nil)
 	}
 	return err
 }

@@ -22,6 +22,18 @@ type Runner struct {
 	Price      *Price // of Model; nil if unknown
 	JudgePrice *Price // of Judge, if that is set; nil if unknown
 
+	// Hedge is the share of each limit of the Budget, up to a half, that is set
+	// aside for sending stalled requests again. It needs a model.Hedge.
+	Hedge float64
+
+	// ModelID and JudgeID tell each model, with its server and settings, from any
+	// other. The replies of a model without one cannot be found in a Cache.
+	ModelID, JudgeID string
+
+	// Cache, if set, answers a request that an earlier run made with the same
+	// problem and seed. That is free, but counts against the Budget as if it were not.
+	Cache Cache
+
 	// Watch, if set, is called once a run is in the journal and as it goes on,
 	// with the nodes that are new or changed. The run waits for it.
 	Watch func(run Run, changed []Node)
@@ -70,7 +82,9 @@ func (rn *Runner) Run(ctx context.Context, s Strategy, job Job) (*Result, error)
 	if err != nil {
 		return nil, err
 	}
-	r.gate.open()
+	if r.cache == nil { // otherwise the gate keeps back what the earlier run canceled
+		r.gate.open()
+	}
 	return r.grow(ctx, s)
 }
 
@@ -126,14 +140,20 @@ func (rn *Runner) Resume(ctx context.Context, s Strategy, job Job) (*Result, err
 
 // Replay runs a run of the journal again from its entries alone. It calls no
 // model, tool or check, and writes nothing. A step that is missing or has
-// another input is an error wrapping [ErrDiverged].
+// another input is an error wrapping [ErrDiverged], and so is another ending.
 func (rn *Runner) Replay(ctx context.Context, s Strategy, id string) (*Result, error) {
 	r, err := rn.reopen(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	r.replay, r.replayTimedOut, r.journal = true, r.TimedOut, discard{}
-	return r.grow(ctx, s)
+	r.replay, r.replayTimedOut, r.journal = true, r.TimedOut, discard{rn.Journal}
+	result, err := r.grow(ctx, s)
+	was := r.earlier
+	if ended := was.Status == Answered || was.Status == Unsolved; err == nil && ended && (r.Status != was.Status || r.Answer != was.Answer) {
+		err = fmt.Errorf("it ends %s with %.80q, where the record is %s with %.80q: %w", r.Status, r.Answer, was.Status, was.Answer, ErrDiverged)
+		result.Status, result.Reason, result.Verified = Failed, err.Error(), false
+	}
+	return result, err
 }
 
 func (rn *Runner) newRun(record Run) *run {
@@ -158,8 +178,12 @@ func (rn *Runner) equip(ctx context.Context, r *run, job Job) error {
 	}
 	r.model, r.Price = rn.Model, rn.Price
 	r.judge, r.JudgePrice = rn.Model, rn.Price
+	r.modelID, r.judgeID, r.cache = rn.ModelID, rn.ModelID, rn.Cache
 	if rn.Judge != nil {
-		r.judge, r.JudgePrice = rn.Judge, rn.JudgePrice
+		r.judge, r.JudgePrice, r.judgeID = rn.Judge, rn.JudgePrice, rn.JudgeID
+	}
+	if r.Hedge = rn.Hedge; !(r.Hedge >= 0 && r.Hedge <= 0.5) {
+		return fmt.Errorf("the Runner's Hedge is %v, not a share from 0 to 0.5", r.Hedge)
 	}
 	r.job, r.approve, r.token = job, rn.Approve, rand.Text()
 	if rn.Review != nil {
@@ -180,26 +204,12 @@ func (rn *Runner) reopen(ctx context.Context, id string) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := rn.Journal.Entries(ctx, id)
-	if err != nil {
-		return nil, err
-	}
 	r := rn.newRun(tree.Run)
-	var usage Usage
-	for _, e := range entries {
-		r.recorded[e.Key] = e
-		if !e.Reused {
-			usage = usage.Plus(e.Usage)
-		}
-	}
 	if rn.Review != nil {
 		r.shown = map[string]bool{}
 		for _, n := range tree.Nodes {
 			r.shown[n.ID] = true
 		}
-	}
-	if usage.Samples > r.Usage.Samples { // the process died before it saved the total
-		r.Usage = usage
 	}
 	r.earlier = &tree.Run
 	return r, nil
@@ -207,7 +217,7 @@ func (rn *Runner) reopen(ctx context.Context, id string) (*run, error) {
 
 func noJournal(id string) error { return fmt.Errorf("%w: %q: the Runner has no Journal", ErrNoRun, id) }
 
-// discard is the journal of a run that is not kept.
+// discard is the journal of a run that is not kept. It reads from another, if it has one.
 type discard struct{ Journal }
 
 func (discard) Save(context.Context, Run, []Node) error                 { return nil }

@@ -73,6 +73,16 @@ func (l *Limit) enter(ctx context.Context) (cuts int, ok bool) {
 	return <-turn, true
 }
 
+// enterIfFree takes a place that nobody waits for, unless the server was lately crowded.
+func (l *Limit) enterIfFree() (cuts int, ok bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if ok = l.places == l.most && l.taken < l.places; ok {
+		l.taken++
+	}
+	return l.cuts, ok
+}
+
 func (l *Limit) leave(cuts int, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

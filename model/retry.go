@@ -1,5 +1,5 @@
-// Package model holds what every model needs around it: retries and a limit on
-// requests in flight. The models themselves are in the packages below it.
+// Package model holds what every model needs around it: retries, a limit on requests
+// in flight, hedges and shared calls. The models themselves are in the packages below it.
 package model
 
 import (

@@ -93,7 +93,7 @@ func (p Position[S]) request(custom func(Position[S]) ramify.Request, role strin
 // A view is a position as the built-in prompts show it.
 type view struct {
 	Problem, Goal, Step, State string
-	Last                       bool
+	Last, Bare                 bool
 	Steps, Tried, Labels       []string
 	Choices                    []view
 	Complaint                  string // of the check, about the last step

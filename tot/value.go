@@ -28,6 +28,11 @@ type Value[S any] struct {
 	// Eager takes all samples at once and adds them up, as the paper does. A
 	// sample without a verdict then adds nothing, which lowers the value.
 	Eager bool
+
+	// Weigh asks for the label alone. Where the model gives the labels'
+	// probabilities, a state is worth their weighted mean, from one forward pass.
+	// The prompts of Ask must then ask for no reasons.
+	Weigh bool
 }
 
 // A Label is a verdict, with its worth from 0 to 1.
@@ -44,7 +49,12 @@ type tally struct {
 	asked    int
 	final    bool
 	verdicts []string
+	odds     []float64 // of the labels, if the model gave them
 }
+
+// certain is the weighted worth beyond which a state counts as sure, or as
+// hopeless at the other end. No probability is ever quite 0 or 1.
+const certain = 0.95
 
 // Evaluate implements [Evaluator].
 func (v Value[S]) Evaluate(ctx context.Context, ps []Position[S], keep int) error {
@@ -114,16 +124,22 @@ func (v Value[S]) questions(p Position[S]) []*tally {
 		reqs = v.Ask(p)
 	} else {
 		shown := p.view()
-		shown.Labels = v.names()
+		shown.Labels, shown.Bare = v.names(), v.Weigh
 		reqs = []ramify.Request{{
 			Messages:  prompts.Messages("value", shown),
 			Grammar:   `root ::= [^\n]{1,300} "\nVerdict: " ` + prompt.OneOf(shown.Labels...),
 			MaxTokens: 512,
 		}}
+		if v.Weigh {
+			reqs[0].Grammar = "root ::= " + prompt.OneOf(shown.Labels...)
+		}
 	}
 	tallies := make([]*tally, len(reqs))
 	for i, req := range reqs {
 		req.Role, req.State = "value", cmp.Or(req.State, p.Node.State)
+		if v.Weigh {
+			req.Labels = v.names()
+		}
 		if p.space.tallies[req.State] == nil {
 			p.space.tallies[req.State] = &tally{node: p.Node, name: fmt.Sprintf("value.%d", i+1), req: req}
 		}
@@ -139,12 +155,30 @@ func (v Value[S]) sample(ctx context.Context, t *tally, upTo, repairs int) error
 		name += ".more"
 	}
 	req.N, t.asked = upTo-t.asked, upTo
-	result, err := ask.Read(ctx, t.node, name, req, repairs, ask.Verdict(names))
-	t.verdicts, t.final = append(t.verdicts, result.Values...), result.Final
+	result, err := ask.Read(ctx, t.node, name, req, repairs, func(r ramify.Reply) (string, error) {
+		if len(r.Odds) == len(names) {
+			t.odds = r.Odds
+		}
+		return ask.Verdict(names)(r)
+	})
+	t.verdicts, t.final = append(t.verdicts, result.Values...), result.Final || t.odds != nil
 	if err == nil && len(t.verdicts) == 0 && !t.final {
 		t.node.Warn(ask.Unguided)
 	}
 	return err
+}
+
+func (v Value[S]) weighted(odds []float64) (worth float64) {
+	for i, label := range v.Labels {
+		worth += odds[i] * label.Worth
+	}
+	switch {
+	case worth > certain:
+		return 1
+	case worth < 1-certain:
+		return 0
+	}
+	return worth
 }
 
 // rate sets the value and verdicts of a node from its questions.
@@ -168,6 +202,9 @@ func (v Value[S]) rate(n *ramify.Node, questions []*tally) {
 					total += label.Worth
 				}
 			}
+		}
+		if t.odds != nil {
+			total, samples = v.weighted(t.odds), 1
 		}
 		n.Verdicts = append(n.Verdicts, t.verdicts...)
 		hopeless = hopeless || total == 0

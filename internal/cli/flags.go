@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"strconv"
@@ -56,8 +57,17 @@ func (r *runFlags) register(f *pflag.FlagSet) {
 	f.Var(positive(&s.MaxSteps), "max-steps", "most steps of an agent, or states that dfs visits")
 	f.BoolVar(&s.NoPrune, "no-prune", false, "dfs: go on below states judged impossible")
 	f.BoolVar(&s.NoBacktrack, "no-backtrack", false, "dfs: stop at the first dead end")
+	f.BoolVar(&s.QuickJudge, "quick-judge", false, "judge a state without reasons, from the probabilities of the verdicts where the server gives them")
 	f.Int64Var(&s.Seed, "seed", 0, "another seed gives other samples")
+	f.BoolVar(&s.Cache, "cache", false, "reuse replies from earlier runs in this store")
 	registerBudget(f, &s.Budget, &r.parallel)
+	f.Var(parsed{"share", func(text string) error {
+		share, err := strconv.ParseFloat(text, 64)
+		if s.Hedge = &share; err == nil && share >= 0 && share <= 0.5 {
+			return nil
+		}
+		return errors.New("give a share from 0 to 0.5, such as 0.05")
+	}}, "hedge", fmt.Sprintf("share of the budget set aside for sending stalled requests again (default %v in a search without a limit of yours, else 0)", spec.DefaultHedge))
 	f.Var(parsed{"IN,OUT", func(text string) error {
 		in, out, _ := strings.Cut(text, ",")
 		s.Price = &ramify.Price{}
@@ -83,7 +93,7 @@ func registerBudget(f *pflag.FlagSet, b *ramify.Budget, parallel *int) {
 		return errors.New("give an amount above 0, such as 0.50")
 	}}, "max-cost", "most dollars of a run")
 	f.Var(duration(&b.Time), "timeout", "most time of a run, once its model is ready")
-	f.Var(positive(parallel), "parallel", "most requests in flight (default "+strconv.Itoa(spec.DefaultParallel)+"; 1 for a local model on a CPU)")
+	f.Var(positive(parallel), "parallel", "most requests in flight (default "+strconv.Itoa(spec.DefaultParallel)+"; 16 for Ollama, 1 for a local model on a CPU)")
 }
 
 // resolve completes a spec from the environment, and checks it.

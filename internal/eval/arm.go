@@ -91,7 +91,7 @@ func (e Eval) solve(ctx context.Context, s spec.Spec, problem, id string) (attem
 	case err != nil:
 	case tree.Status == ramify.Running:
 		err = spec.Invalid("the same evaluation is going on in another process, at run %s: wait for it, or give another --store", id)
-	case tree.Status == ramify.Interrupted || lost(tree.Run) || tree.Usage.Requests == 0:
+	case tree.Status == ramify.Interrupted || lost(tree.Run) || tree.Usage.Requests+tree.Usage.Reused == 0:
 		if plan, err = e.Builder.Rebuild(ctx, tree.Run, ramify.Budget{}); err == nil {
 			result, err = plan.Run(ctx)
 		}
@@ -108,7 +108,7 @@ func (e Eval) solve(ctx context.Context, s spec.Spec, problem, id string) (attem
 		}
 		err = cmp.Or(err, errors.New("no reply came within the time limit"))
 		return attempt{&result.Tree, err, tree != nil && lost(tree.Run)}, nil
-	case result.Usage.Requests == 0 && result.OutOfBudget:
+	case result.Usage.Requests+result.Usage.Reused == 0 && result.OutOfBudget:
 		return attempt{}, spec.Invalid("the budget allows no first request (%s): raise it", result.Reason)
 	}
 	return attempt{Tree: &result.Tree}, nil

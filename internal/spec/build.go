@@ -30,8 +30,9 @@ type Builder struct {
 	closers []io.Closer
 }
 
-// DefaultParallel is the default number of requests in flight.
-const DefaultParallel = 16
+// DefaultParallel is the default number of requests in flight. It takes in a
+// whole level of a search, and falls by itself when a server is crowded.
+const DefaultParallel = 64
 
 // Build opens what a resolved spec names, and returns the plan of a new run on a
 // problem that its task has cleaned.
@@ -64,13 +65,13 @@ func (b *Builder) build(ctx context.Context, s Spec, problem string, settle func
 	if err != nil {
 		return nil, err
 	}
-	runner := &ramify.Runner{Journal: b.Journal, Model: main.forRun(s), Price: s.priceOf(s.Model)}
+	runner := &ramify.Runner{Journal: b.Journal, Model: main.forRun(s), ModelID: main.idFor(s), Price: s.priceOf(s.Model)}
 	if s.JudgeModel != "" {
 		judge, err := b.openModel(ctx, s, s.JudgeModel)
 		if err != nil {
 			return nil, err
 		}
-		runner.Judge, runner.JudgePrice = judge.forRun(s), s.priceOf(s.JudgeModel)
+		runner.Judge, runner.JudgeID, runner.JudgePrice = judge.forRun(s), judge.idFor(s), s.priceOf(s.JudgeModel)
 	}
 	if settle != nil {
 		settle(&s, main)
@@ -82,7 +83,10 @@ func (b *Builder) build(ctx context.Context, s Spec, problem string, settle func
 	if s.Native && main.recording == nil && !main.native(ctx) {
 		runner.Model = textOnly{runner.Model}
 	}
-	runner.Budget = s.budget()
+	runner.Budget, runner.Hedge = s.budget(), s.hedge()
+	if runner.Cache, err = b.cache(s); err != nil {
+		return nil, err
+	}
 
 	job := s.job(problem)
 	job.ID = ramify.NewID()
@@ -151,7 +155,7 @@ func (b *Builder) Fork(ctx context.Context, run ramify.Run, s Spec, f ramify.For
 		return [6]string{s.check().Line, s.check().Dir, s.score().Line, s.score().Dir, s.finalCheck().Line, s.finalCheck().Dir}
 	}
 	f.From, f.Fresh, f.Recheck = run.ID, models(s) != models(earlier), f.Recheck || checks(s) != checks(earlier)
-	if !f.Fresh && s.Budget == earlier.Budget {
+	if !f.Fresh && s.Budget == earlier.Budget && s.budget() != run.Budget {
 		s.Budget = run.Budget // a resume may have raised it
 	}
 	if err := s.Resolve(); err != nil {

@@ -23,6 +23,10 @@ type Kit struct {
 	FinalCheck string        `json:"final_check,omitempty"`
 }
 
+func (k Kit) empty() bool {
+	return len(k.Tools)+len(k.Commands) == 0 && k.Env+k.Check+k.Score+k.FinalCheck == ""
+}
+
 // A CommandTool is a tool that runs a command.
 type CommandTool struct {
 	Name        string          `json:"name"`
@@ -144,16 +148,20 @@ func (s Spec) Amend(flags Spec) Spec {
 		s.Kits = s.Kits[:len(s.Kits)-min(len(s.File.Path), 1)]
 		s.Task, s.File = flags.Task, File{}
 	}
-	s.Kits = slices.Insert(s.Kits, 0, earlier)
-	s.Dir, s.Tools, s.Env, s.Check, s.Score, s.FinalCheck = flags.Dir, flags.Tools, flags.Env, flags.Check, flags.Score, flags.FinalCheck
+	if flags.Dir != s.Dir && !earlier.empty() { // its paths keep their own folder
+		s.Kits, earlier = slices.Insert(s.Kits, 0, earlier), Kit{}
+	}
+	s.Dir, s.Tools, s.Env = flags.Dir, slices.Concat(earlier.Tools, flags.Tools), cmp.Or(flags.Env, earlier.Env)
+	s.Check, s.Score, s.FinalCheck = cmp.Or(flags.Check, earlier.Check), cmp.Or(flags.Score, earlier.Score), cmp.Or(flags.FinalCheck, earlier.FinalCheck)
 
-	if flags.Model != "" || flags.JudgeModel != "" { // a price and a default budget belong to a model
+	if flags.Model != "" || flags.JudgeModel != "" { // a price belongs to a model
 		s.Price = nil
 	}
 	s.Model, s.JudgeModel, s.Price = cmp.Or(flags.Model, s.Model), cmp.Or(flags.JudgeModel, s.JudgeModel), cmp.Or(flags.Price, s.Price)
 	s.Reasoning, s.Protocol, s.Seed = cmp.Or(flags.Reasoning, s.Reasoning), cmp.Or(flags.Protocol, s.Protocol), cmp.Or(flags.Seed, s.Seed)
 	s.CheckTimeout, s.ToolTimeout = cmp.Or(flags.CheckTimeout, s.CheckTimeout), cmp.Or(flags.ToolTimeout, s.ToolTimeout)
 	s.Approve, s.Settings = slices.Concat(s.Approve, flags.Approve), flags.Over(s.Settings)
+	s.Hedge, s.Cache = cmp.Or(flags.Hedge, s.Hedge), flags.Cache || s.Cache
 	s.raise(s.Budget, flags.Budget)
 	return s
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"strings"
@@ -18,6 +19,8 @@ import (
 // An openModel is a model that runs can share.
 type openModel struct {
 	model     ramify.Model
+	shared    ramify.Model // model, with one call for identical requests in flight
+	id        string       // see idFor
 	recording *recorded.Model
 	weights   string
 	brief     bool
@@ -30,8 +33,11 @@ type openModel struct {
 }
 
 func (m *openModel) forRun(s Spec) ramify.Model {
-	if m.recording != nil {
+	switch {
+	case m.recording != nil:
 		return m.recording.For(s.Row, s.Repeat)
+	case s.Cache && !s.Paper:
+		return m.shared
 	}
 	return m.model
 }
@@ -81,8 +87,9 @@ func (b *Builder) open(ctx context.Context, s Spec, provider, arg string) (m *op
 	m = &openModel{parallel: cmp.Or(b.Parallel, DefaultParallel), native: func(context.Context) bool { return false }}
 	switch provider {
 	case "random":
-		m.model, m.brief = control.Random{}, true
+		m.model, m.id, m.brief = control.Random{}, provider, true
 	case "recorded":
+		m.id = stamp(arg)
 		m.recording, err = openRecording(arg)
 	case "local":
 		if m.card, err = readCard(arg); err == nil {
@@ -94,6 +101,7 @@ func (b *Builder) open(ctx context.Context, s Spec, provider, arg string) (m *op
 	if err != nil {
 		return nil, err
 	}
+	m.shared = model.Share(m.model)
 	return m, nil
 }
 
@@ -104,7 +112,10 @@ func (b *Builder) connect(p *provider, name, reasoning string, m *openModel) err
 	if err != nil {
 		return err
 	}
-	paced := model.NewLimit(m.parallel).Wrap(&announcer{Model: c, notify: b.notify})
+	m.id = fmt.Sprintf("%s %q %q %q", p.variable, p.address(), name, reasoning)
+	m.parallel = cmp.Or(b.Parallel, p.parallel, DefaultParallel)
+	own := model.NewLimit(m.parallel)
+	paced := own.Wrap(&announcer{Model: model.Hedge(c, own, b.limit), notify: b.notify})
 	m.model, m.native = mended{b.limit.Wrap(model.Retry(paced)), p}, nativeOnce(c)
 	return nil
 }
@@ -118,7 +129,7 @@ func (b *Builder) startLocal(ctx context.Context, opts local.Options, m *openMod
 		return err
 	}
 	b.closers = append(b.closers, server)
-	m.parallel = cmp.Or(b.Parallel, server.Parallel())
+	m.id, m.parallel = stamp(server.File()), cmp.Or(b.Parallel, server.Parallel())
 	m.model = model.NewLimit(m.parallel).Wrap(b.limit.Wrap(model.Retry(server)))
 	m.weights, m.brief, m.native = server.Name(), server.Parallel() == 1, nativeOnce(server)
 	return nil

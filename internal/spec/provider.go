@@ -25,6 +25,7 @@ type provider struct {
 	connect  func(name, reasoning string, notify func(string)) (client, error)
 	variable string // names the server
 	vendor   string // the base URL at which list prices hold; empty if the provider is free
+	parallel int    // requests in flight by default, if not DefaultParallel
 	listsAll bool   // it serves no model that it does not list
 
 	// What a user can do about each error.
@@ -50,7 +51,7 @@ var providers = map[string]*provider{
 		notFound:     "check the name after anthropic:, and ANTHROPIC_BASE_URL if it is set",
 	},
 	"ollama": {
-		connect: connectOllama, variable: "OLLAMA_HOST", listsAll: true,
+		connect: connectOllama, variable: "OLLAMA_HOST", listsAll: true, parallel: 16,
 		unreachable:  "start the server with: ollama serve, or correct OLLAMA_HOST",
 		unauthorized: "for a cloud model run: ollama signin; for a proxy, put its user and password in OLLAMA_HOST",
 		notFound:     "check the name after ollama:, and fetch the model with: ollama pull NAME",

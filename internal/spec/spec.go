@@ -34,6 +34,8 @@ type Spec struct {
 	Price      *ramify.Price `json:"price,omitempty"`
 	Budget     ramify.Budget `json:"budget"` // as the user gave it
 	Seed       int64         `json:"seed,omitempty"`
+	Hedge      *float64      `json:"hedge,omitempty"` // nil means the default
+	Cache      bool          `json:"cache,omitempty"`
 
 	Protocol     string        `json:"protocol,omitempty"`
 	Approve      []string      `json:"approve,omitempty"`

@@ -44,6 +44,8 @@ func (s *Spec) resolveStrategy() error {
 		return Invalid("unknown strategy %q: choose one of %s", s.Strategy, strings.Join(Strategies, ", "))
 	case s.Played() && !slices.Contains(players, s.Strategy):
 		return Invalid("the strategy %s cannot play an environment: choose one of %s", s.Strategy, strings.Join(players, ", "))
+	case s.QuickJudge && s.Paper:
+		return Invalid("the papers' judges give their reasons first: leave out --quick-judge or --paper")
 	case s.Protocol != "" && s.Protocol != "text" && s.Protocol != "native":
 		return Invalid("unknown protocol %q: choose text or native", s.Protocol)
 	case s.Protocol == "native" && s.Played():

@@ -134,6 +134,7 @@ type Settings struct {
 	MaxSteps    int    `json:"max_steps,omitempty"`
 	NoPrune     bool   `json:"no_prune,omitempty"`
 	NoBacktrack bool   `json:"no_backtrack,omitempty"`
+	QuickJudge  bool   `json:"quick_judge,omitempty"`
 
 	// Brief asks for few and short replies, one at a time: the model runs on a
 	// CPU, where each token takes time and nothing is gained by overlap.
@@ -150,6 +151,7 @@ func (s Settings) Over(base Settings) Settings {
 		Breadth: cmp.Or(s.Breadth, base.Breadth), Depth: cmp.Or(s.Depth, base.Depth),
 		Samples: cmp.Or(s.Samples, base.Samples), MaxSteps: cmp.Or(s.MaxSteps, base.MaxSteps),
 		NoPrune: s.NoPrune || base.NoPrune, NoBacktrack: s.NoBacktrack || base.NoBacktrack, Short: s.Short || base.Short,
+		QuickJudge: s.QuickJudge || base.QuickJudge,
 	}
 }
 

@@ -27,8 +27,17 @@ func Spend(u ramify.Usage, elapsed time.Duration) string {
 	if u.Missed > 0 {
 		parts[0] += fmt.Sprintf(" (%d not in the recording)", u.Missed)
 	}
+	if u.Hedges > 0 {
+		parts[0] += fmt.Sprintf(" (%d sent again after a stall)", u.Hedges)
+	}
+	if u.Reused > 0 {
+		parts = append(parts, fmt.Sprintf("%d answered from the cache", u.Reused))
+	}
 	if u.Tokens() > 0 {
 		parts = append(parts, Count(u.Tokens(), "token"))
+	}
+	if u.CachedTokens > 0 && u.InputTokens > 0 {
+		parts[len(parts)-1] += fmt.Sprintf(" (%d%% of the input cached)", 100*u.CachedTokens/u.InputTokens)
 	}
 	if u.Cost != nil && *u.Cost > 0 {
 		parts = append(parts, fmt.Sprintf("$%.4f", *u.Cost))

@@ -95,10 +95,10 @@ func (o Options) installer() llamacpp.Installer {
 // A Model is a running local model. It is a [ramify.Model] that honours
 // Request.Grammar, and is safe for concurrent use.
 type Model struct {
-	name    string
-	runtime llamacpp.Runtime
-	server  *llamacpp.Server
-	client  *openai.Model
+	name, file string
+	runtime    llamacpp.Runtime
+	server     *llamacpp.Server
+	client     *openai.Model
 }
 
 // Start installs, downloads and converts whatever is missing, and starts the
@@ -125,7 +125,7 @@ func Start(ctx context.Context, opts Options) (*Model, error) {
 		return nil, explain(err)
 	}
 
-	m := &Model{name: w.Name, runtime: runtime}
+	m := &Model{name: w.Name, file: w.Path, runtime: runtime}
 	err = m.serve(ctx, w.Path)
 	if err != nil && ctx.Err() == nil && runtime.GPU != "" {
 		m.runtime.GPU = ""
@@ -174,6 +174,9 @@ func (m *Model) Native(ctx context.Context) bool {
 
 // Name names the weights in use, as in "HuggingFaceTB/SmolLM2-1.7B-Instruct (Q8_0)".
 func (m *Model) Name() string { return m.name }
+
+// File returns the path of the GGUF file in use.
+func (m *Model) File() string { return m.file }
 
 // Slow reports whether the runtime has neither a GPU nor AVX2 kernels.
 func (m *Model) Slow() bool { return m.runtime.Slow() }

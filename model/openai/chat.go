@@ -18,10 +18,11 @@ const (
 // chat asks through chat completions.
 func (m *Model) chat(ctx context.Context, req *ramify.Request, known wire.Known) (*ramify.Response, error) {
 	var c completion
-	if err := m.client.Do(ctx, "chat/completions", m.chatBody(req, known), &c); err != nil {
+	body := m.chatBody(req, known)
+	if err := m.client.Do(ctx, "chat/completions", body, &c); err != nil {
 		return nil, err
 	}
-	resp := m.readCompletion(&c, len(req.Tools) > 0)
+	resp := m.readCompletion(&c, req, body["grammar"] != nil)
 	if c.Timings == nil {
 		return resp, nil
 	}
@@ -55,10 +56,10 @@ func (m *Model) chatBody(req *ramify.Request, known wire.Known) wire.Object {
 		body["n"] = n
 	}
 	if req.MaxTokens > 0 {
-		body["max_tokens"] = known.Room(req.MaxTokens)
-		if known.Has("max_tokens") {
-			body["max_completion_tokens"] = body["max_tokens"]
-		}
+		limit(body, req.MaxTokens, known)
+	}
+	if len(req.Labels) > 0 {
+		askForOdds(body, known)
 	}
 	if req.Temperature != nil {
 		body["temperature"] = *req.Temperature
@@ -76,6 +77,14 @@ func (m *Model) chatBody(req *ramify.Request, known wire.Known) wire.Object {
 		body["grammar"] = req.Grammar
 	}
 	return known.Trim(body)
+}
+
+// limit sets the output limit, under the name that the server takes.
+func limit(body wire.Object, tokens int, known wire.Known) {
+	body["max_tokens"] = known.Room(tokens)
+	if known.Has("max_tokens") {
+		body["max_completion_tokens"] = body["max_tokens"]
+	}
 }
 
 func (m *Model) chatMessage(msg ramify.Message, known wire.Known) wire.Object {

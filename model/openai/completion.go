@@ -12,6 +12,7 @@ type completion struct {
 	Choices []struct {
 		FinishReason string              `json:"finish_reason"`
 		Message      wire.Whole[message] `json:"message"`
+		Logprobs     json.RawMessage     `json:"logprobs"`
 	} `json:"choices"`
 	Usage struct {
 		Input    int          `json:"prompt_tokens"`
@@ -61,7 +62,7 @@ func (c *content) UnmarshalJSON(data []byte) error {
 
 // readCompletion keeps the fields that it does not know in Opaque where tools
 // were offered. Only then does a provider want any back.
-func (m *Model) readCompletion(c *completion, tools bool) *ramify.Response {
+func (m *Model) readCompletion(c *completion, req *ramify.Request, grammar bool) *ramify.Response {
 	u := c.Usage
 	resp := &ramify.Response{
 		InputTokens: u.Input, OutputTokens: max(u.Output, u.Total-u.Input), // Gemini counts reasoning in the total only
@@ -83,7 +84,12 @@ func (m *Model) readCompletion(c *completion, tools bool) *ramify.Response {
 			reply.Calls = append(reply.Calls, ramify.Call{ID: call.Value.ID, Tool: f.Name, Arguments: string(f.Arguments)})
 			parts = append(parts, wire.Part{Kind: wire.Call, Fields: call.Fields.Except("id", "type", "index", "function")})
 		}
-		if tools {
+		if len(req.Labels) > 0 {
+			var l logprobs
+			_ = json.Unmarshal(choice.Logprobs, &l) // without them the text is the verdict
+			m.weigh(&reply, l, req.Labels, grammar)
+		}
+		if len(req.Tools) > 0 {
 			reply.Opaque = m.client.Seal(chatAPI, parts)
 		}
 		resp.Replies = append(resp.Replies, reply)

@@ -16,6 +16,8 @@ const (
 	wantsSignature = "each turn of calls needs a thought signature"
 	wantsReasoning = "each turn needs its reasoning_content"
 	takesGrammar   = "the server takes a grammar"
+	givesOdds      = "the first token's probabilities have settled a label"
+	missedOdds     = "the first token's probabilities have failed to settle a label"
 	dropsTools     = "the chat template ignores tools"
 	askedForCaps   = "the server was asked about its chat template"
 )
@@ -25,6 +27,8 @@ var optional = []wire.Field{
 	wire.Optional("temperature", `\btemperature\b`),
 	wire.Optional("stop", `\bstop(_sequences)?\b`),
 	wire.Optional("seed", `\bseed\b`),
+	wire.Optional("logprobs", `(top_)?logprobs\b`),
+	wire.Optional("top_logprobs", `\btop_logprobs\b`),
 	wire.Optional("grammar", `\bgrammar\b`),
 	wire.Optional("reasoning_effort", `\breasoning[_.]effort\b`),
 	wire.Optional("reasoning", `\breasoning[_.]effort\b`),

@@ -58,9 +58,12 @@ func tree(s task.Settings) ramify.Strategy {
 			Reuse:   s.Paper,
 		},
 		Evaluator: tot.Value[game]{
-			Ask:     func(p tot.Position[game]) []ramify.Request { return p.State.valueRequests(p.Node.Problem(), s.Brief) },
+			Ask: func(p tot.Position[game]) []ramify.Request {
+				return p.State.valueRequests(p.Node.Problem(), s.Brief || s.QuickJudge)
+			},
 			Labels:  []tot.Label{{Name: "sure", Worth: 1}, {Name: "maybe", Worth: 0.5}, {Name: "impossible", Worth: 0}},
 			Samples: 1,
+			Weigh:   s.QuickJudge,
 		},
 		Search: search,
 	}, s)

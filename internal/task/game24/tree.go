@@ -32,6 +32,7 @@ func tree(s task.Settings) ramify.Strategy {
 		},
 		Evaluator: tot.Value[hand]{
 			Samples: s.Samples,
+			Weigh:   s.QuickJudge,
 			Ask: func(p tot.Position[hand]) []ramify.Request {
 				// Asking for the last step costs as much as asking whether there
 				// is one. Only a search that drops states needs them ranked.
@@ -98,7 +99,7 @@ func valueRequest(state string, s task.Settings) ramify.Request {
 	if s.Short {
 		return ramify.Request{Messages: prompts.Messages("value-short", state), Grammar: verdictGrammar, MaxTokens: 8}
 	}
-	if s.Brief {
+	if s.Brief || s.QuickJudge {
 		return ramify.Request{Messages: prompts.Messages("value-brief", state), Grammar: verdictGrammar, MaxTokens: 8}
 	}
 	return ramify.Request{Messages: prompts.Messages("value", state)}

@@ -30,6 +30,7 @@ func (o Options) tree(s task.Settings) ramify.Strategy {
 			Answer:   labelled,
 		},
 		Generator: tot.Sample[state]{Samples: cmp.Or(s.Samples, 3)},
+		Evaluator: tot.Value[state]{Weigh: s.QuickJudge},
 		Search:    s.Search(defaultDepth),
 	}
 	if o.Generate == "propose" {

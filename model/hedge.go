@@ -1,0 +1,122 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/ramify/ramify"
+)
+
+const (
+	maxHedges = 2 // of one request
+	recheck   = 50 * time.Millisecond
+)
+
+// Hedge returns a model that sends a stalled request again, and takes the first
+// answer. A request has stalled when it has taken several times as long as others
+// of its role. A hedge needs the run's leave (see [ramify.Runner.Hedge]), and a
+// free place under each of the limits.
+//
+// Put those limits and [Retry] around the result, so that their waiting is not taken for a stall.
+func Hedge(m ramify.Model, limits ...*Limit) ramify.Model { return &hedged{Model: m, limits: limits} }
+
+type hedged struct {
+	ramify.Model
+	limits []*Limit
+	pace   pace
+}
+
+type answer struct {
+	resp *ramify.Response
+	err  error
+}
+
+func (h *hedged) Generate(ctx context.Context, req *ramify.Request) (resp *ramify.Response, err error) {
+	began := time.Now()
+	if req.Hedge == nil {
+		resp, err = h.Model.Generate(ctx, req)
+	} else {
+		resp, err = h.race(ctx, req)
+	}
+	if err == nil {
+		h.pace.note(req.Role, time.Since(began))
+	}
+	return resp, err
+}
+
+// race returns the first answer, or the first error if no attempt brings one.
+func (h *hedged) race(ctx context.Context, req *ramify.Request) (*ramify.Response, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	var attempts sync.WaitGroup
+	defer attempts.Wait()
+	defer cancel()
+
+	answers, open, last := make(chan answer, 1+maxHedges), 0, time.Time{}
+	send := func(leave func(error)) {
+		open, last = open+1, time.Now()
+		attempts.Go(func() {
+			var a answer
+			defer func() {
+				if p := recover(); p != nil {
+					a.err = fmt.Errorf("panic: %v", p)
+				}
+				leave(a.err)
+				answers <- a
+			}()
+			a.resp, a.err = h.Model.Generate(ctx, req)
+		})
+	}
+	send(func(error) {})
+
+	var failure error
+	for left := maxHedges; open > 0; {
+		var due <-chan time.Time
+		if left > 0 && failure == nil && ctx.Err() == nil {
+			due = time.After(max(h.pace.patience(req.Role)-time.Since(last), recheck))
+		}
+		select {
+		case a := <-answers:
+			if a.err == nil {
+				return a.resp, nil
+			}
+			open, failure = open-1, cmp.Or(failure, a.err)
+		case <-due:
+			// The answers that came meanwhile may show that all are slow.
+			if patience := h.pace.patience(req.Role); patience == 0 || time.Since(last) < patience || ctx.Err() != nil {
+				continue
+			}
+			switch leave, ok := enterAll(h.limits); {
+			case !ok:
+			case req.Hedge():
+				send(leave)
+				left--
+			default:
+				leave(ramify.ErrNotSent)
+				left = 0
+			}
+		}
+	}
+	return nil, failure
+}
+
+// enterAll takes a place under each limit without waiting, or under none.
+func enterAll(limits []*Limit) (leave func(error), ok bool) {
+	var taken []int
+	leave = func(err error) {
+		for i, cuts := range taken {
+			limits[i].leave(cuts, err)
+		}
+	}
+	for _, l := range limits {
+		cuts, ok := l.enterIfFree()
+		if !ok {
+			leave(ramify.ErrNotSent)
+			return nil, false
+		}
+		taken = append(taken, cuts)
+	}
+	return leave, true
+}

@@ -1,0 +1,85 @@
+package openai
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/wire"
+)
+
+const mostLogprobs = 20 // that OpenAI gives for a token
+
+type logprobs struct {
+	Content []struct {
+		Top []struct {
+			Token   string
+			Logprob *float64
+		} `json:"top_logprobs"`
+	}
+}
+
+// askForOdds asks for the probabilities of the first token. Once they have been
+// seen to settle the label, no further token is generated.
+func askForOdds(body wire.Object, known wire.Known) {
+	if known.Has("logprobs") {
+		return
+	}
+	body["logprobs"], body["top_logprobs"] = true, mostLogprobs
+	if known.Has(givesOdds) && !known.Has(missedOdds) {
+		limit(body, 1, known)
+	}
+}
+
+// odds returns the probabilities of the labels, going by their first tokens, or
+// nil if together they are no likelier than least.
+func (l logprobs) odds(labels []string, least float64) []float64 {
+	if len(l.Content) == 0 {
+		return nil
+	}
+	odds, sum := make([]float64, len(labels)), 0.0
+	for _, top := range l.Content[0].Top {
+		if i := labelOf(top.Token, labels); i >= 0 && top.Logprob != nil {
+			p := math.Exp(min(*top.Logprob, 0))
+			odds[i], sum = odds[i]+p, sum+p
+		}
+	}
+	if sum <= least {
+		return nil
+	}
+	for i := range odds {
+		odds[i] /= sum
+	}
+	return odds
+}
+
+// labelOf returns the index of the one label that begins with a token, or -1.
+// A single letter begins too many other words.
+func labelOf(token string, labels []string) int {
+	token = strings.ToLower(strings.TrimSpace(token))
+	begins := func(label string) bool {
+		label = strings.ToLower(label)
+		return label == token || len(token) > 1 && strings.HasPrefix(label, token)
+	}
+	i := slices.IndexFunc(labels, begins)
+	if slices.ContainsFunc(labels[i+1:], begins) {
+		return -1
+	}
+	return i
+}
+
+// weigh gives a reply the odds of the labels, and the likeliest as its text.
+// Under a grammar the reply is a label however little the model liked them all.
+func (m *Model) weigh(reply *ramify.Reply, l logprobs, labels []string, grammar bool) {
+	least := 0.5
+	if grammar {
+		least = 0
+	}
+	if reply.Odds = l.odds(labels, least); reply.Odds == nil {
+		m.client.Learn(wire.Lesson{Name: missedOdds})
+		return
+	}
+	m.client.Learn(wire.Lesson{Name: givesOdds})
+	reply.Text, reply.Cut = labels[slices.Index(reply.Odds, slices.Max(reply.Odds))], false
+}
