@@ -28,7 +28,7 @@ type Batch struct {
 // BeginBatch returns the ID of a new batch. If one with this fingerprint was begun
 // and not finished, it returns that one's ID, so that its runs can be found again.
 func (s *Store) BeginBatch(ctx context.Context, fingerprint string, about json.RawMessage) (id string, err error) {
-	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+	err = s.write(ctx, func(ctx context.Context, tx *writer) error {
 		return tx.QueryRowContext(ctx, `INSERT INTO batches (id, fingerprint, about, created) VALUES (?, ?, nullif(?, ''), datetime())
 			ON CONFLICT (fingerprint) WHERE NOT finished DO UPDATE SET about = excluded.about
 			RETURNING id`, strings.ToLower(rand.Text()[:8]), fingerprint, string(about)).Scan(&id)
@@ -47,7 +47,7 @@ func (s *Store) FinishBatch(ctx context.Context, id string, result json.RawMessa
 }
 
 func (s *Store) saveBatch(ctx context.Context, id string, result json.RawMessage, finish bool) error {
-	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+	return s.write(ctx, func(ctx context.Context, tx *writer) error {
 		err := tx.QueryRowContext(ctx, `UPDATE batches SET result = iif(finished AND NOT ?1, result, nullif(?2, '')), finished = finished OR ?1
 			WHERE id = ?3 RETURNING id`, finish, string(result), id).Scan(new(string))
 		if errors.Is(err, sql.ErrNoRows) {

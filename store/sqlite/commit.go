@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"syscall"
 
 	"modernc.org/sqlite"
@@ -15,36 +16,47 @@ import (
 
 // A write is a change that waits to be committed.
 type write struct {
-	apply func(context.Context, *sql.Tx) error
+	apply func(context.Context, *writer) error
 	err   error
+	lead  chan bool // tells its goroutine to commit the next group, or that another has committed it
 }
 
 // write commits a change, together with those of other goroutines that came
 // while the last commit was under way. The change may be applied twice, of
 // which the first is rolled back.
-func (s *Store) write(ctx context.Context, apply func(context.Context, *sql.Tx) error) error {
+func (s *Store) write(ctx context.Context, apply func(context.Context, *writer) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	w := &write{apply: apply}
+	w := &write{apply: apply, lead: make(chan bool, 1)}
 	s.mu.Lock()
-	s.waiting = append(s.waiting, w)
+	s.queue = append(s.queue, w)
+	first := len(s.queue) == 1
 	s.mu.Unlock()
+	if first || <-w.lead {
+		s.commitQueue(context.WithoutCancel(ctx)) // it holds the changes of others
+	}
+	return s.writeError(w.err)
+}
 
-	s.commit.Lock()
-	defer s.commit.Unlock()
+// commitQueue commits all that waits, and leaves what came meanwhile to the first of those.
+func (s *Store) commitQueue(ctx context.Context) {
 	s.mu.Lock()
-	group := s.waiting // empty, or without w, if another goroutine committed w
-	s.waiting = nil
+	group := s.queue
 	s.mu.Unlock()
-
-	ctx = context.WithoutCancel(ctx) // the group holds the changes of others
-	if len(group) > 0 && s.commitAll(ctx, group) != nil && len(group) > 1 {
+	if s.commitAll(ctx, group) != nil && len(group) > 1 {
 		for i := range group { // one bad change must not fail the rest
 			_ = s.commitAll(ctx, group[i:i+1])
 		}
 	}
-	return s.writeError(w.err)
+	for _, w := range group[1:] {
+		w.lead <- false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.queue = slices.Delete(s.queue, 0, len(group)); len(s.queue) > 0 {
+		s.queue[0].lead <- true
+	}
 }
 
 // writeError adds the store's path to an error that is the file's fault.
@@ -77,9 +89,9 @@ func code(err error) int {
 }
 
 func (s *Store) commitAll(ctx context.Context, group []*write) error {
-	err := transact(ctx, s.db, nil, func(tx *sql.Tx) error {
+	err := s.writer.transact(ctx, s.db, func() error {
 		for _, w := range group {
-			if err := w.apply(ctx, tx); err != nil {
+			if err := w.apply(ctx, &s.writer); err != nil {
 				return err
 			}
 		}

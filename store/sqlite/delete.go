@@ -15,7 +15,7 @@ import (
 // batches that have no run left, and gives the space back to the system. If a run
 // is unknown ([ramify.ErrNoRun]) or going on ([ErrRunning]), it removes none.
 func (s *Store) Delete(ctx context.Context, ids ...string) error {
-	err := s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+	err := s.write(ctx, func(ctx context.Context, tx *writer) error {
 		var seqs []int64
 		for _, id := range ids {
 			st, err := standingOf(ctx, tx, id)
@@ -58,7 +58,7 @@ func (s *Store) Prune(ctx context.Context, p Pruning) ([]string, error) {
 	var gone []string
 	for chunk := range slices.Chunk(ids, pruneAtOnce) {
 		var removed []string
-		err := s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		err := s.write(ctx, func(ctx context.Context, tx *writer) error {
 			removed = nil
 			var seqs []int64
 			for _, id := range chunk {
@@ -102,7 +102,8 @@ func (s *Store) prunable(ctx context.Context, p Pruning) (ids []string, standing
 }
 
 // remove deletes runs. The schema takes along their nodes, entries and messages.
-func remove(ctx context.Context, tx *sql.Tx, seqs []int64) error {
+func remove(ctx context.Context, tx *writer, seqs []int64) error {
+	clear(tx.runs)
 	if _, err := tx.ExecContext(ctx, "DELETE FROM runs WHERE seq IN (SELECT value FROM json_each(?))", jsonArray(seqs)); err != nil {
 		return err
 	}
@@ -123,7 +124,7 @@ func (s *Store) shrink(ctx context.Context) error {
 		case incremental == 0: // the file began in format 1
 			_, err = s.db.ExecContext(ctx, "PRAGMA auto_vacuum = incremental; VACUUM")
 		default:
-			err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+			err = s.write(ctx, func(ctx context.Context, tx *writer) error {
 				return each(ctx, tx, func(*sql.Rows) error { return nil }, "PRAGMA incremental_vacuum(1000)") // a row a page
 			})
 		}

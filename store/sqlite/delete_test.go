@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -116,4 +117,32 @@ func TestOnlyOneStoreGoesOnWithARun(t *testing.T) {
 	}
 	check(t, winner.Load().Save(ctx, ramify.Run{ID: "r", Status: ramify.Failed}, nil))
 	check(t, idle.Save(ctx, ramify.Run{ID: "r", Status: ramify.Running}, nil))
+}
+
+// A Store remembers the runs that it has claimed, which must not outlast their rows.
+func TestAWriteSeesThatItsRunWasDeleted(t *testing.T) {
+	for _, by := range []string{"the same store", "another"} {
+		t.Run(by, func(t *testing.T) {
+			path, ctx := newPath(t), t.Context()
+			s := open(t, path)
+			run, e := ramify.Run{ID: "r", Status: ramify.Running}, ramify.Entry{Key: "k", Messages: []ramify.Message{ramify.User("hello")}}
+			check(t, s.Save(ctx, run, nil))
+			_, err := s.Put(ctx, "r", e)
+			check(t, err)
+			locks, err := filepath.Glob(path + "-owner-*")
+			check(t, err)
+			if os.Remove(locks[0]) != nil {
+				t.Skip("this system cannot remove a locked file")
+			}
+			other := s
+			if by == "another" {
+				other = open(t, path)
+			}
+			check(t, other.Delete(ctx, "r"))
+			check(t, other.Save(ctx, ramify.Run{ID: "next"}, nil))
+			if _, err := s.Put(ctx, "r", e); !errors.Is(err, ramify.ErrNoRun) {
+				t.Fatalf("got %v", err)
+			}
+		})
+	}
 }

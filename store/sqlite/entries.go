@@ -16,26 +16,25 @@ func (s *Store) Put(ctx context.Context, run string, e ramify.Entry) (kept ramif
 	if err != nil {
 		return kept, err
 	}
-	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		seq, err := s.writable(ctx, tx, run)
+	err = s.write(ctx, func(ctx context.Context, tx *writer) error {
+		c, err := s.writable(ctx, tx, run)
 		if err != nil {
 			return err
 		}
-		earlier, err := entries(ctx, tx, "run = ? AND key = ?", seq, e.Key)
+		messages, err := c.putMessages(ctx, tx, e.Messages)
 		if err != nil {
 			return err
-		} else if len(earlier) > 0 {
+		}
+		_, added, err := tx.insert(ctx, `INSERT INTO entries (run, key, digest, messages, input, output, usage, elapsed_ns, reused)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+			c.seq, e.Key, e.Digest, messages, string(e.Input), string(e.Output), string(usage), int64(e.Elapsed), e.Reused)
+		if kept = e; added || err != nil {
+			return err
+		}
+		earlier, err := entries(ctx, tx, "run = ? AND key = ?", c.seq, e.Key)
+		if err == nil {
 			kept = earlier[0]
-			return nil
 		}
-		messages, err := putMessages(ctx, tx, seq, e.Messages)
-		if err != nil {
-			return err
-		}
-		kept = e
-		_, err = tx.ExecContext(ctx, `INSERT INTO entries (run, key, digest, messages, input, output, usage, elapsed_ns, reused)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			seq, e.Key, e.Digest, messages, string(e.Input), string(e.Output), string(usage), int64(e.Elapsed), e.Reused)
 		return err
 	})
 	return kept, err
@@ -66,7 +65,7 @@ func (s *Store) NodeEntries(ctx context.Context, run, node string, alsoKeys ...s
 	return list, err
 }
 
-func entries(ctx context.Context, tx *sql.Tx, where string, args ...any) ([]ramify.Entry, error) {
+func entries(ctx context.Context, tx querier, where string, args ...any) ([]ramify.Entry, error) {
 	var list []ramify.Entry
 	var prompts [][]int64
 	err := each(ctx, tx, func(rows *sql.Rows) error {

@@ -38,9 +38,10 @@ type Store struct {
 	path  string
 	owner *owner
 
-	mu      sync.Mutex // guards waiting
-	waiting []*write
-	commit  sync.Mutex // held by the goroutine that commits for the others
+	writer writer
+
+	mu    sync.Mutex // guards queue
+	queue []*write   // the goroutine of the first commits for the others
 }
 
 // Open opens the store at path. It creates the file, readable by its owner
@@ -166,4 +167,4 @@ func version(ctx context.Context, q querier, newest int) (int, error) {
 }
 
 // Close closes the file.
-func (s *Store) Close() error { return errors.Join(s.db.Close(), s.owner.release()) }
+func (s *Store) Close() error { return errors.Join(s.writer.close(), s.db.Close(), s.owner.release()) }

@@ -1,0 +1,80 @@
+package sqlite
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/ramify/ramify"
+)
+
+// A claimed run is one that this Store may write to.
+type claimed struct {
+	seq      int64
+	listed   listing // as last saved; zero if that is unknown
+	messages map[messageKey]storedMessage
+}
+
+// A listing holds the parts of a run from which its row in that table is made.
+type listing struct {
+	created                     int64
+	status                      ramify.Status
+	task, problem, answer, spec string
+}
+
+// Save implements [ramify.Journal]. To save a run as running is to claim it: until
+// it is saved with another status, or this Store is closed or its process dies,
+// writes to it through any other Store fail with [ErrRunning].
+func (s *Store) Save(ctx context.Context, run ramify.Run, nodes []ramify.Node) error {
+	record, err := json.Marshal(&run)
+	if err != nil {
+		return err
+	}
+	records := make([][]byte, len(nodes))
+	for i := range nodes {
+		if records[i], err = json.Marshal(&nodes[i]); err != nil {
+			return err
+		}
+	}
+	if err := s.owner.claim(); err != nil {
+		return s.writeError(err)
+	}
+	return s.write(ctx, func(ctx context.Context, tx *writer) error {
+		c, err := s.writable(ctx, tx, run.ID)
+		switch {
+		case errors.Is(err, ramify.ErrNoRun):
+			c = &claimed{}
+			c.seq, _, err = tx.insert(ctx, "INSERT INTO runs (id, owner, record) VALUES (?, ?, ?)", run.ID, s.owner.name, string(record))
+		case err == nil:
+			_, err = tx.ExecContext(ctx, "UPDATE runs SET owner = ?, record = ? WHERE seq = ?", s.owner.name, string(record), c.seq)
+		}
+		if err == nil {
+			err = c.list(ctx, tx, &run)
+		}
+		for i := 0; err == nil && i < len(nodes); i++ {
+			_, err = tx.ExecContext(ctx, `INSERT INTO nodes (run, id, record) VALUES (?, ?, ?)
+				ON CONFLICT (run, id) DO UPDATE SET record = excluded.record WHERE record != excluded.record`, c.seq, nodes[i].ID, string(records[i]))
+		}
+		if tx.runs[run.ID] = c; run.Status != ramify.Running {
+			delete(tx.runs, run.ID)
+		}
+		return err
+	})
+}
+
+// list brings the run's row in the table listing up to date.
+func (c *claimed) list(ctx context.Context, tx *writer, run *ramify.Run) error {
+	now := listing{run.Created.UnixMilli(), run.Status, run.Task, run.Problem, run.Answer, string(run.Spec)}
+	if now == c.listed && now.status == ramify.Running {
+		return nil
+	}
+	c.listed = now
+	var spec struct{ Strategy string }
+	_ = json.Unmarshal(run.Spec, &spec) // a spec may be any JSON, or none
+	_, err := tx.ExecContext(ctx, `INSERT INTO listing VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+		ON CONFLICT (run) DO UPDATE SET (created, status, task, strategy, words) = (?2, ?3, ?4, ?5, ?6)
+		WHERE (created, status, task, strategy, words) != (?2, ?3, ?4, ?5, ?6)`,
+		c.seq, now.created, string(run.Status), run.Task, spec.Strategy, strings.ToLower(run.ID+"\n"+run.Problem+"\n"+run.Answer))
+	return err
+}
