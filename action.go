@@ -3,6 +3,7 @@ package ramify
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 )
 
 // An Action is a call to a tool, or a move in an environment.
@@ -21,10 +22,13 @@ type actionJSON struct {
 func (s ToolSpec) Action(input string) *Action {
 	var object bytes.Buffer
 	if s.TakesObject() && json.Compact(&object, []byte(input)) == nil && object.Bytes()[0] == '{' {
-		return &Action{Tool: s.Name, Input: object.String(), Object: true}
+		return &Action{Tool: s.Name, Input: unescape.Replace(object.String()), Object: true}
 	}
 	return &Action{Tool: s.Name, Input: input}
 }
+
+// unescape undoes what [json.Marshal] does to an object, so that it reads the same when stored.
+var unescape = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&", `\u2028`, "\u2028", `\u2029`, "\u2029")
 
 // String returns the action as a model writes it.
 func (a Action) String() string {

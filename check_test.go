@@ -3,6 +3,7 @@ package ramify_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"strconv"
 	"strings"
 	"testing"
@@ -104,14 +105,23 @@ func TestDollars(t *testing.T) {
 func TestAnActionsInputIsTextOrAnObject(t *testing.T) {
 	object := ramify.ToolSpec{Name: "t", Schema: json.RawMessage(`{}`)}
 	for want, action := range map[string]*ramify.Action{
-		`{"tool":"t","input":{"a":1}}`:     object.Action(` {"a": 1}`),
-		`{"tool":"t","input":"bare"}`:      object.Action("bare"),
-		`{"tool":"t","input":"{\"a\":1}"}`: ramify.ToolSpec{Name: "t"}.Action(`{"a":1}`),
+		`{"tool":"t","input":{"a":1}}`:               object.Action(` {"a": 1}`),
+		`{"tool":"t","input":{"a":"\u003c\\u003c"}}`: object.Action(`{"a":"<\\u003c"}`),
+		`{"tool":"t","input":"bare"}`:                object.Action("bare"),
+		`{"tool":"t","input":"{\"a\":1}"}`:           ramify.ToolSpec{Name: "t"}.Action(`{"a":1}`),
 	} {
 		var back ramify.Action
 		data, _ := json.Marshal(action)
 		if err := json.Unmarshal(data, &back); err != nil || string(data) != want || back != *action {
 			t.Errorf("%+v is %s and then %+v (%v), want %s", action, data, back, err, want)
 		}
+	}
+}
+
+func TestAReplayThatEndsOtherwiseHasDiverged(t *testing.T) {
+	rn := ramify.Runner{Model: &server{}, Journal: &ramify.MemoryJournal{}}
+	must(t, ramify.Answered)(rn.Run(t.Context(), offering("a"), job))
+	if _, err := rn.Replay(t.Context(), offering("b"), job.ID); !errors.Is(err, ramify.ErrDiverged) {
+		t.Errorf("Replay() = %v", err)
 	}
 }

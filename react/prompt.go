@@ -1,10 +1,8 @@
 package react
 
 import (
-	"bytes"
 	"cmp"
 	"embed"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,13 +64,9 @@ func describe(spec ramify.ToolSpec) string {
 	if !spec.TakesObject() {
 		return fmt.Sprintf("%s[%s]: %s", spec.Name, cmp.Or(spec.Input, "input"), spec.Description)
 	}
-	var schema bytes.Buffer
-	_ = json.Compact(&schema, spec.Schema) // the tool's own check explains a call that a broken schema misled
-	return fmt.Sprintf("%s[JSON object]: %s The object's schema: %s", spec.Name, spec.Description, unescape.Replace(schema.String()))
+	schema := spec.Action(string(spec.Schema)).Input // spelled alike whether or not it has been stored
+	return fmt.Sprintf("%s[JSON object]: %s The object's schema: %s", spec.Name, spec.Description, schema)
 }
-
-// unescape undoes what storing a schema does to it, so that a replay words it alike.
-var unescape = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&", `\u2028`, "\u2028", `\u2029`, "\u2029")
 
 func (w *work) problem(start *turn) string {
 	if w.Env != nil {

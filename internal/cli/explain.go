@@ -12,7 +12,7 @@ var mends = []struct {
 	mend  string
 }{
 	{ramify.ErrContextFull, "shorten the problem, or choose a model with a larger context"},
-	{ramify.ErrDiverged, "it was cut short, or made with other prompts or tools; resume or start it again"},
+	{ramify.ErrDiverged, "if it was cut short, resume it; if its prompts or tools have changed, ramify fork RUN goes on from the first step that differs"},
 	{ramify.ErrNoRun, "list the runs of this store with: ramify runs"},
 }
 

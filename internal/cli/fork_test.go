@@ -45,6 +45,10 @@ func TestFork(t *testing.T) {
 		t.Errorf("a fork that only adds a check: %+v", fork)
 	}
 
+	if diff := u.run(0, "diff", first.Run, u.json(0, "fork", first.Run).Run).stdout.String(); strings.Contains(diff, "budget") || strings.Contains(diff, "kits") {
+		t.Errorf("a fork without flags has other settings:\n%s", diff)
+	}
+
 	contains(t, u.json(2, "fork", first.Run, "--at", "0.9").Reason, "no node", "ramify show")
 	contains(t, u.json(2, "fork", first.Run, "--thought", "x").Reason, "--at")
 	contains(t, u.json(2, "fork", first.Run, "--at", "0.0", "--thought", "x", "--drop").Reason, "one edit")
@@ -71,4 +75,15 @@ func TestInteractive(t *testing.T) {
 	contains(t, p.stderr.String(), "0.0.0  Thought: Add.", "Action: calculator[6 + 7]", "Enter accepts")
 	contains(t, p.stdout.String(), "42")
 	contains(t, u.json(0, "replay", "last").Answer, "42")
+}
+
+func TestAForkFromAnotherFolderKeepsItsCommandsFolder(t *testing.T) {
+	u := shellUser(t, always("Answer: 42"))
+	u.write("right", "42")
+	u.write("elsewhere/here", "")
+	first := u.json(0, "solve", "--check", "cmp - right", "x")
+	u.dir += "/elsewhere"
+	if fork := u.json(0, "fork", first.Run, "--at", "0", "--final-check", "test -e here"); !fork.Verified {
+		t.Errorf("fork = %+v", fork)
+	}
 }

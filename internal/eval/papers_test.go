@@ -39,7 +39,7 @@ func onRecordings(t *testing.T, name string, settings task.Settings, repeat int)
 	if err := s.Resolve(); err != nil {
 		t.Fatal(err)
 	}
-	rows, err := Load(shareddata.Path(t, "papers/datasets/"+paperFiles[name][0]), "", s.Kind(), dataset.Options{})
+	rows, _, err := Load(shareddata.Path(t, "papers/datasets/"+paperFiles[name][0]), "", s.Kind(), dataset.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,13 +2,12 @@ package pack
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/screen"
 )
 
 // Write writes a run with its entries, and the same run always as the same bytes.
@@ -41,7 +40,7 @@ func encode(tree *ramify.Tree, entries []ramify.Entry) ([]byte, error) {
 	}
 	var f file
 	var errs [4]error
-	f.Run, errs[0] = line(tree.Run)
+	f.Run, errs[0] = screen.JSON(tree.Run, "")
 	f.Nodes, errs[1] = lines(tree.Nodes)
 	f.Messages, errs[2] = lines(messages)
 	f.Entries, errs[3] = lines(packed)
@@ -60,7 +59,7 @@ const layout = `{"format": %q, "version": %d,
 func lines[T any](items []T) ([]byte, error) {
 	array := []byte("[")
 	for i, item := range items {
-		data, err := line(item)
+		data, err := screen.JSON(item, "")
 		if err != nil {
 			return nil, err
 		}
@@ -72,15 +71,3 @@ func lines[T any](items []T) ([]byte, error) {
 	return append(array, "\n]"...), nil
 }
 
-// unsafe matches what JSON leaves bare, but a terminal or a diff viewer acts on.
-var unsafe = regexp.MustCompile(`[\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
-
-func line(v any) ([]byte, error) {
-	var b bytes.Buffer
-	out := json.NewEncoder(&b)
-	out.SetEscapeHTML(false)
-	err := out.Encode(v)
-	return unsafe.ReplaceAllFunc(bytes.TrimSpace(b.Bytes()), func(c []byte) []byte {
-		return fmt.Appendf(nil, `\u%04x`, bytes.Runes(c)[0])
-	}), err
-}

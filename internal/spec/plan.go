@@ -1,9 +1,7 @@
 package spec
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 
 	"github.com/ramify/ramify"
 )
@@ -41,17 +39,10 @@ func (p *Plan) Run(ctx context.Context) (*ramify.Result, error) {
 // any other to the runner.
 func (p *Plan) approve(ctx context.Context, pending ramify.Pending) (ramify.Decision, error) {
 	switch {
-	case pending.Key == p.decided.Key && sameAction(pending.Action, p.decided.Action):
+	case pending.Key == p.decided.Key && pending.Action == p.decided.Action:
 		return p.decision, nil
 	case p.Runner.Approve != nil:
 		return p.Runner.Approve(ctx, pending)
 	}
 	return ramify.Decision{}, ramify.ErrWaiting
-}
-
-// sameAction compares actions as they are stored, since storing an object respells its escapes.
-func sameAction(a, b ramify.Action) bool {
-	x, errX := json.Marshal(a)
-	y, errY := json.Marshal(b)
-	return errX == nil && errY == nil && bytes.Equal(x, y)
 }

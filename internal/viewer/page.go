@@ -11,6 +11,7 @@ import (
 	"io"
 	"regexp"
 
+	"github.com/ramify/ramify/internal/screen"
 	"github.com/ramify/ramify/internal/view"
 )
 
@@ -52,7 +53,7 @@ func Page(w io.Writer, run view.Run, steps []view.Entry) error {
 	}
 	policy := fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src %s; script-src data: %s %s",
 		hashSource(style), hashSource(imports), hashSource([]byte(pageStart)))
-	_, err = fmt.Fprintf(w, pageForm, policy, html.EscapeString(view.Brief(run.Run, 80)), dataURL("image/svg+xml", icon), style, imports, data)
+	_, err = fmt.Fprintf(w, pageForm, policy, html.EscapeString(view.Brief(run.Run, 80)), dataURL("image/svg+xml", icon), style, imports, screen.EscapeJSON(data))
 	return err
 }
 
