@@ -5,27 +5,30 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/ask"
 )
 
 // Revise searches on the feedback of the run's check and score. It makes one
-// attempt. After each failure it either revises the most promising attempt, with
-// the complaint in hand, or starts afresh: whichever has lately paid more in
-// higher scores and new answers. Without a check, the first answer stands.
+// attempt, and then revises the most promising one, with its complaint in hand,
+// for as long as that leads somewhere. Otherwise it starts afresh, and for longer
+// each time that a revision only repeats an answer, as small models do. Every
+// other fresh attempt is told the complaints, but not the answers that drew them.
+// Without a check, the first answer stands.
 type Revise struct {
 	Prompt   Prompt
 	Samples  int // most attempts; 0 means until the budget is spent
-	Depth    int // most revisions in a row; 0 means 20
+	Depth    int // most revisions between a fresh attempt and an answer; 0 means 20
 	Patience int // most attempts in a row without a higher score; 0 means no limit
 }
 
-// stuck is how many attempts in a row may bring no new answer.
-const stuck = 20
+const (
+	stuck        = 20 // attempts in a row that may bring no new answer
+	longestRun   = 3  // revisions in a row that may bring no higher score
+	longestPause = 8  // fresh attempts between two revisions
+)
 
 // A draft is an answer that was rejected.
 type draft struct {
@@ -35,21 +38,29 @@ type draft struct {
 
 func (d *draft) score() float64 { return *cmp.Or(d.Value, new(0.0)) }
 
-// An arm is one of the two ways to go on, with what it has paid.
-type arm struct{ tries, gain float64 }
+// A yield is what an attempt brought.
+type yield int
 
-func (a arm) promise(all int) float64 {
-	return (a.gain+0.5)/(a.tries+1) + 0.2*math.Sqrt(math.Log(float64(all))/(a.tries+1))
-}
+const (
+	nothing yield = iota // a known answer, or none
+	newAnswer
+	newComplaint
+	higherScore
+)
 
 // A revision is Revise in one run.
 type revision struct {
 	Revise
-	first          ramify.Request
-	drafts         []*draft
-	best           *draft
-	fresh, mending arm
-	stale, flat    int // attempts since the last new answer, and the last higher score
+	first  ramify.Request
+	drafts []*draft
+	best   *draft
+
+	stale, flat int // attempts since the last new answer, and the last higher score
+	fresh       int // attempts that were no revision
+	run         int // revisions since the last fresh attempt or higher score
+	due         int // fresh attempts before the next revision
+	pause       int // what was due after the last revision, if it brought nothing
+	cuts        int // replies in a row that the length limit cut
 }
 
 // Grow implements [ramify.Strategy].
@@ -60,28 +71,27 @@ func (s Revise) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, erro
 	tries := 0
 	for !got.final && r.stale < stuck && (s.Samples == 0 || tries < s.Samples) && (s.Patience == 0 || r.flat < s.Patience) {
 		tries++
-		parent, req, way := root, r.first, &r.fresh
-		if d := r.choose(tries); d != nil {
-			parent, req, way = d.Node, r.request(d), &r.mending
-		}
-		if r.stale > 0 {
-			req.Temperature = new(1.0)
+		// Fresh attempts are named as those of Retry, so that the two are compared on the same seeds.
+		parent, name, req := root, "cot", r.first
+		if d := r.choose(); d != nil {
+			parent, name, req = d.Node, "revise", r.mend(d)
+		} else if r.fresh++; r.fresh%2 == 0 {
+			req = r.warned()
 		}
 		var err error
-		got, err = s.Prompt.sample(ctx, parent, fmt.Sprintf("attempt.%d", tries), req, false)
-		if err != nil && (parent == root || !errors.Is(err, ramify.ErrContextFull)) {
+		got, err = s.Prompt.sample(ctx, parent, fmt.Sprintf("%s.%d", name, tries), req, false)
+		if err != nil && (len(r.drafts) == 0 || !errors.Is(err, ramify.ErrContextFull)) {
 			return r.best.Node, err
 		}
-		if errors.Is(got.unreadable, ask.ErrNoRoom) || errors.Is(got.unreadable, ask.ErrCut) {
-			r.first.MaxTokens = ask.RoomToReason(r.first.MaxTokens)
-		}
-		way.tries, r.stale, r.flat = way.tries+1, r.stale+1, r.flat+1
+		r.makeRoom(got.unreadable)
+		brought := nothing
 		for _, n := range got.ends {
 			if ok, err := n.Submit(ctx, n.Answer); ok || err != nil {
 				return n, err
 			}
-			way.gain += r.learn(n)
+			brought = r.learn(n)
 		}
+		r.plan(parent != root, brought)
 	}
 	if r.best.Node == nil {
 		return nil, got.unreadable
@@ -89,31 +99,65 @@ func (s Revise) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, erro
 	return r.best.Node, fmt.Errorf("%w: none of %d attempts, with %d different answers, passed the check", ramify.ErrUnsolved, tries, len(r.drafts))
 }
 
-// learn enters a rejected answer, and returns what it gained the search.
-func (r *revision) learn(n *ramify.Node) float64 {
+// makeRoom raises the length limit for a model that needs more. One cut reply is
+// more likely a loop, and a higher limit may not fit the budget.
+func (r *revision) makeRoom(unreadable error) {
+	if r.cuts++; !errors.Is(unreadable, ask.ErrCut) {
+		r.cuts = 0
+	}
+	if r.cuts > 1 || errors.Is(unreadable, ask.ErrNoRoom) {
+		r.first.MaxTokens = ask.RoomToReason(r.first.MaxTokens)
+	}
+}
+
+// learn enters a rejected answer.
+func (r *revision) learn(n *ramify.Node) yield {
 	if i := slices.IndexFunc(r.drafts, func(d *draft) bool { return d.Answer == n.Answer }); i >= 0 {
 		n.End(ramify.Merged, "same answer as "+r.drafts[i].ID)
-		return 0
+		return nothing
 	}
+	heard := slices.ContainsFunc(r.drafts, func(d *draft) bool { return d.Note == n.Note })
 	d := &draft{Node: n}
-	r.drafts, r.stale = append(r.drafts, d), 0
-	if r.best.Node == nil {
+	r.drafts = append(r.drafts, d)
+	switch {
+	case r.best.Node == nil || d.score() > r.best.score():
 		r.best = d
-	} else if d.score() > r.best.score() {
-		r.best, r.flat = d, 0
-		return 1
+		return higherScore
+	case heard:
+		return newAnswer
 	}
-	return 0.3
+	return newComplaint
+}
+
+// plan decides, from what an attempt brought, how many fresh ones come next.
+func (r *revision) plan(revised bool, brought yield) {
+	r.stale, r.flat, r.run = r.stale+1, r.flat+1, r.run+1
+	if brought != nothing {
+		r.stale = 0
+	}
+	if brought == higherScore {
+		r.flat, r.run = 0, 0
+	}
+	switch {
+	case !revised:
+		r.due, r.run = max(r.due-1, 0), 0
+	case brought == nothing:
+		r.pause = min(max(2*r.pause, 2), longestPause)
+		r.due = r.pause
+	case brought == newAnswer || r.run >= longestRun:
+		r.due = 1
+	default:
+		r.pause = 0
+	}
 }
 
 // choose returns the draft to revise, or nil to start afresh. A draft loses
-// standing with each revision of it, and with its distance from a fresh start.
-func (r *revision) choose(tries int) *draft {
-	if r.mending.tries > 0 && r.fresh.promise(tries) > r.mending.promise(tries) {
+// standing with each revision of it, and the latest wins a tie.
+func (r *revision) choose() (chosen *draft) {
+	if r.due > 0 {
 		return nil
 	}
-	standing := func(d *draft) float64 { return d.score() - 0.1*float64(d.revisions) - 0.001*float64(d.Depth()) }
-	var chosen *draft
+	standing := func(d *draft) float64 { return d.score() - 0.1*float64(d.revisions) }
 	for _, d := range r.drafts {
 		if d.Depth() <= cmp.Or(r.Depth, 20) && (chosen == nil || standing(d) >= standing(chosen)) {
 			chosen = d
@@ -123,19 +167,4 @@ func (r *revision) choose(tries int) *draft {
 		chosen.revisions++
 	}
 	return chosen
-}
-
-// request asks for a revision. It also lists the latest other answers that are short.
-func (r *revision) request(d *draft) ramify.Request {
-	const listed, short = 5, 200
-	var others []string
-	for _, other := range slices.Backward(r.drafts) {
-		if other != d && len(others) < listed && len(other.Answer) <= short && !strings.Contains(other.Answer, "\n") {
-			others = append(others, other.Answer)
-		}
-	}
-	req := r.first
-	req.Messages = slices.Concat(req.Messages, []ramify.Message{ramify.Assistant(d.Thought)},
-		prompts.Messages("revise", map[string]any{"Complaint": ask.Complaint(d.Note), "Others": others}))
-	return req
 }
