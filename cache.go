@@ -47,7 +47,7 @@ func (r *run) reuse(ctx context.Context, key, cacheKey string, messages []Messag
 	if r.cache == nil || cacheKey == "" || recorded || redoes || r.broken != nil {
 		return nil
 	}
-	e, err := newEntry(key, messages, in)
+	e, err := r.newEntry(key, messages, in)
 	if err != nil || r.heritage.entries[key].Digest == e.Digest {
 		return err
 	}

@@ -107,7 +107,7 @@ func (r *run) request(ctx context.Context, key string, req Request, first int) (
 		return nil, r.drain(ctx, err)
 	}
 	cacheKey := r.cacheKey(&req)
-	if err := r.reuse(ctx, key, cacheKey, req.Messages, in); err != nil {
+	if err := r.reuse(ctx, key, cacheKey, req.Messages, &in); err != nil {
 		r.ledger.release(f)
 		return nil, err
 	}
@@ -115,12 +115,13 @@ func (r *run) request(ctx context.Context, key string, req Request, first int) (
 		f.hurry = r.gate.open
 	}
 	launched := false
-	e, err := r.step(ctx, key, req.Messages, in, func(ctx context.Context) (any, Usage, error) {
-		out, used, err := r.spare.send(ctx, model, &req, price)
+	var out outcome
+	output, asMade, err := r.step(ctx, key, req.Messages, &in, func(ctx context.Context) (_ any, used Usage, err error) {
+		out, used, err = r.spare.send(ctx, model, &req, price)
 		if len(out.Replies) > 0 || out.Final {
 			out.CacheKey = cacheKey
 		}
-		return out, used, err
+		return &out, used, err
 	}, func(kept Entry, err error) {
 		launched = true
 		if err != nil {
@@ -138,9 +139,11 @@ func (r *run) request(ctx context.Context, key string, req Request, first int) (
 		return nil, err
 	}
 
-	var out outcome
-	if err := json.Unmarshal(e.Output, &out); err != nil {
-		return nil, fmt.Errorf("step %s: %w", key, err)
+	if !asMade {
+		out = outcome{}
+		if err := json.Unmarshal(output, &out); err != nil {
+			return nil, fmt.Errorf("step %s: %w", key, err)
+		}
 	}
 	switch {
 	case out.ContextFull != "":

@@ -69,7 +69,7 @@ func (r *run) edit(n *Node) error {
 		return nil
 	}
 	ctx := context.Background()
-	e, err := newEntry(n.ID+"/edit", nil, n.Thought)
+	e, err := r.newEntry(n.ID+"/edit", nil, n.Thought)
 	if err != nil {
 		return err
 	}

@@ -39,6 +39,7 @@ type run struct {
 	Run
 	turns    turns
 	ledger   ledger
+	digester digester
 	spent    Usage
 	used     map[string]bool  // keys of steps
 	asked    map[question]int // replies asked for

@@ -1,10 +1,9 @@
 package ramify
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,13 +25,23 @@ var ErrDiverged = errors.New("the run differs from its journal")
 // error from f is not recorded, so a resumed run tries again. Other parts of
 // the run go on while f runs: it must not touch a Node.
 func Step[T any](ctx context.Context, n *Node, name string, in any, f func(context.Context) (T, error)) (T, error) {
-	var result T
-	e, err := n.run.step(ctx, n.ID+"/"+name, nil, in, func(ctx context.Context) (any, Usage, error) {
-		out, err := f(ctx)
-		return out, Usage{}, err
+	return stepAs(ctx, n, name, in, false, f)
+}
+
+// stepAs is Step. With plain, T has no part that JSON leaves out or changes,
+// so a result that was just made is not read back.
+func stepAs[T any](ctx context.Context, n *Node, name string, in any, plain bool, f func(context.Context) (T, error)) (T, error) {
+	var made T
+	output, asMade, err := n.run.step(ctx, n.ID+"/"+name, nil, in, func(ctx context.Context) (_ any, _ Usage, err error) {
+		made, err = f(ctx)
+		return made, Usage{}, err
 	}, func(Entry, error) {})
+	if plain && asMade {
+		return made, nil
+	}
+	var result T
 	if err == nil {
-		err = json.Unmarshal(e.Output, &result)
+		err = json.Unmarshal(output, &result)
 	}
 	return result, err
 }
@@ -44,26 +53,27 @@ type call func(context.Context) (any, Usage, error)
 // not the result is recorded, so that a replay takes turns as the run did.
 //
 // Unless the step fails before that, ended is told of the result as soon as
-// there is one, outside of any turn.
-func (r *run) step(ctx context.Context, key string, messages []Message, in any, f call, ended func(Entry, error)) (Entry, error) {
+// there is one, outside of any turn. asMade reports that output is what f has
+// just returned, with no text in it that JSON had to mend.
+func (r *run) step(ctx context.Context, key string, messages []Message, in any, f call, ended func(Entry, error)) (output []byte, asMade bool, err error) {
 	if r.turns.away.Load() {
-		return Entry{}, errOutOfTurn
+		return nil, false, errOutOfTurn
 	}
 	if err := cmp.Or(ctx.Err(), r.broken); err != nil {
-		return Entry{}, err
+		return nil, false, err
 	}
 	if r.used[key] {
-		return Entry{}, fmt.Errorf("step %s: the name is already used at this node", key)
+		return nil, false, fmt.Errorf("step %s: the name is already used at this node", key)
 	}
 	r.used[key] = true
-	e, err := newEntry(key, messages, in)
+	e, err := r.newEntry(key, messages, in)
 	if err != nil {
-		return Entry{}, err
+		return nil, false, err
 	}
 
 	kept, recorded, err := r.recall(ctx, e)
 	if err != nil {
-		return Entry{}, err
+		return nil, false, err
 	}
 	switch {
 	case recorded:
@@ -79,7 +89,7 @@ func (r *run) step(ctx context.Context, key string, messages []Message, in any, 
 		r.turns.aside(func(chan struct{}) { ended(kept, err) })
 	default:
 		if err := r.flush(ctx); err != nil {
-			return Entry{}, err
+			return nil, false, err
 		}
 		r.turns.aside(func(place chan struct{}) {
 			if err = r.gate.await(ctx, place); err == nil {
@@ -92,14 +102,14 @@ func (r *run) step(ctx context.Context, key string, messages []Message, in any, 
 
 	switch {
 	case ctx.Err() != nil:
-		return Entry{}, ctx.Err()
+		return nil, false, ctx.Err()
 	case err != nil:
 		r.TimedOut = r.TimedOut || errors.Is(err, r.timeUp)
-		return Entry{}, err
+		return nil, false, err
 	case kept.Digest != e.Digest:
-		return Entry{}, fmt.Errorf("step %s has another input than the recorded one: %w", key, ErrDiverged)
+		return nil, false, fmt.Errorf("step %s has another input than the recorded one: %w", key, ErrDiverged)
 	}
-	return kept, nil
+	return kept.Output, bytes.Equal(kept.Output, e.Output) && !bytes.Contains(e.Output, []byte(`\ufffd`)), nil
 }
 
 // perform calls f, completes e and records it. It runs outside of any turn.
@@ -132,20 +142,13 @@ func (r *run) perform(ctx context.Context, e *Entry, f call) (Entry, error) {
 	return r.journal.Put(context.WithoutCancel(ctx), r.id, *e)
 }
 
-func newEntry(key string, messages []Message, in any) (Entry, error) {
+func (r *run) newEntry(key string, messages []Message, in any) (Entry, error) {
 	input, err := json.Marshal(in)
 	if err != nil {
 		return Entry{}, fmt.Errorf("step %s: %w", key, err)
 	}
-	h := sha256.New()
-	h.Write(input)
-	for _, m := range messages {
-		fmt.Fprintf(h, "\n%s %d %s", m.Role, len(m.Content), m.Content)
-		if len(m.Calls) > 0 || m.CallID != "" {
-			fmt.Fprintf(h, " %q %q", m.Calls, m.CallID)
-		}
-	}
-	return Entry{Key: key, Digest: hex.EncodeToString(h.Sum(nil)[:16]), Messages: slices.Clone(messages), Input: input}, nil
+	messages = slices.Clone(messages)
+	return Entry{Key: key, Digest: r.digester.digest(input, messages), Messages: messages, Input: input}, nil
 }
 
 // nth returns the name of a step's n-th use at one node.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 )
@@ -65,11 +66,12 @@ func (n *Node) try(ctx context.Context, tool Tool, call ToolCall, timeout time.D
 			return Use{}, false, err
 		}
 	}
-	use, err = Step(ctx, n, nth(toolStep, try), action, func(ctx context.Context) (Use, error) {
+	use, err = stepAs(ctx, n, nth(toolStep, try), action, true, func(ctx context.Context) (Use, error) {
 		result, err := callWithin(ctx, tool, call, timeout)
 		if err != nil && ctx.Err() == nil && !errors.Is(err, ErrToolUnusable) {
 			return Use{ToolResult: ToolResult{Text: "Error: " + err.Error()}, Failed: true}, nil
 		}
+		result.Memory, result.Sources = maps.Clone(result.Memory), append([]Source(nil), result.Sources...) // the tool may reuse its own
 		return Use{ToolResult: result}, err
 	})
 	return use, true, err
@@ -104,11 +106,18 @@ func denial(p Pending, d Decision) string {
 	return text
 }
 
+// tooSlow is the error of a tool that outlasted this timeout.
+type tooSlow time.Duration
+
+func (e tooSlow) Error() string {
+	return fmt.Sprintf("the tool gave no result within %v", time.Duration(e))
+}
+
 // callWithin leaves behind a tool that ignores its context.
 func callWithin(ctx context.Context, tool Tool, call ToolCall, timeout time.Duration) (ToolResult, error) {
 	if timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the tool gave no result within %v", timeout))
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, tooSlow(timeout))
 		defer cancel()
 	}
 	var result ToolResult

@@ -1,7 +1,6 @@
 package react
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -12,10 +11,9 @@ import (
 
 var finishSpec = ramify.ToolSpec{Name: finish, Input: "answer", Description: "Ends the work with your answer, as short as it can be.", ReadOnly: true}
 
-// nativeHistory returns turns as native calls. It is made from the calls that
+// appendNativeHistory adds turns as native calls. They are made from the calls that
 // were carried out, so each has a result whatever cut its reply short.
-func (w *work) nativeHistory(turns []*turn) []ramify.Message {
-	var messages []ramify.Message
+func (w *work) appendNativeHistory(messages []ramify.Message, turns []*turn) []ramify.Message {
 	reply, used := 0, map[string]bool{}
 	for i, observation := range w.observations(turns) {
 		t := turns[i]
@@ -32,9 +30,9 @@ func (w *work) nativeHistory(turns []*turn) []ramify.Message {
 			id = fmt.Sprintf("call%05d", i) // nine letters and digits, as the strictest server asks
 		}
 		used[id] = true
-		messages[reply].Calls = append(messages[reply].Calls, ramify.Call{ID: id, Tool: t.act.Tool, Arguments: w.arguments(t.act)})
-		result := cmp.Or(strings.TrimSpace(observation+"\n\n"+t.remark), "(nothing)")
-		messages = append(messages, ramify.Message{Role: "tool", CallID: id, Content: result})
+		words := w.word(t, observation)
+		messages[reply].Calls = append(messages[reply].Calls, ramify.Call{ID: id, Tool: t.act.Tool, Arguments: words.said})
+		messages = append(messages, ramify.Message{Role: "tool", CallID: id, Content: words.heard})
 	}
 	return messages
 }
@@ -50,6 +48,13 @@ func (w *work) arguments(a *act) string {
 	var b strings.Builder
 	e := json.NewEncoder(&b)
 	e.SetEscapeHTML(false)
-	_ = e.Encode(map[string]string{wire.ArgumentName(spec): a.Input}) // strings cannot fail
+	_ = e.Encode(map[string]string{w.argumentName(spec): a.Input}) // strings cannot fail
 	return strings.TrimSpace(b.String())
+}
+
+func (w *work) argumentName(spec ramify.ToolSpec) string {
+	if w.argumentNames[spec.Name] == "" {
+		w.argumentNames[spec.Name] = wire.ArgumentName(spec)
+	}
+	return w.argumentNames[spec.Name]
 }

@@ -20,13 +20,16 @@ var prompts = prompt.Load(files)
 // from step to step, so that a server can cache it.
 func (w *work) request(at *turn, ruledOut []string) ramify.Request {
 	start, turns := at.path()
-	req := ramify.Request{Role: "act", Temperature: new(w.heat), Messages: w.preamble()}
-	req.Messages = joinUsers(append(req.Messages, ramify.User(w.problem(start))))
+	if w.opening == nil {
+		w.opening = joinUsers(append(w.preamble(), ramify.User(w.problem(start))))
+	}
+	req := ramify.Request{Role: "act", Temperature: new(w.heat)}
+	req.Messages = append(make([]ramify.Message, 0, len(w.opening)+2*len(turns)), w.opening...)
 	if w.Native {
-		req.Messages = append(req.Messages, w.nativeHistory(turns)...)
+		req.Messages = w.appendNativeHistory(req.Messages, turns)
 		req.Tools = append(slices.Clip(w.specs), finishSpec)
 	} else {
-		req.Messages = append(req.Messages, w.history(turns)...)
+		req.Messages = w.appendHistory(req.Messages, turns)
 		req.Stop, req.Grammar = []string{"\nObservation"}, w.grammar(at)
 	}
 
@@ -75,17 +78,37 @@ func (w *work) problem(start *turn) string {
 	return w.heading() + w.root.Problem()
 }
 
-func (w *work) history(turns []*turn) []ramify.Message {
-	var messages []ramify.Message
+func (w *work) appendHistory(messages []ramify.Message, turns []*turn) []ramify.Message {
 	for i, observation := range w.observations(turns) {
-		t, heard := turns[i], goOn
-		var action *ramify.Action
-		if t.act != nil {
-			action, heard = &t.act.Action, "Observation: "+observation
-		}
-		messages = append(messages, ramify.Assistant(said(t.thought, action)), ramify.User(strings.TrimSpace(heard+"\n\n"+t.remark)))
+		words := w.word(turns[i], observation)
+		messages = append(messages, ramify.Assistant(words.said), ramify.User(words.heard))
 	}
 	return messages
+}
+
+// word returns the texts of a turn, with this much of its observation.
+func (w *work) word(t *turn, observation string) *wording {
+	words := &t.worded
+	if words.heard != "" && words.native == w.Native && words.observation == observation {
+		return words
+	}
+	words.native, words.observation = w.Native, observation
+	switch {
+	case t.act == nil:
+		words.said, words.heard = said(t.thought, nil), remarked(goOn, t)
+	case w.Native:
+		words.said, words.heard = w.arguments(t.act), cmp.Or(remarked(observation, t), "(nothing)")
+	default:
+		words.said, words.heard = said(t.thought, &t.act.Action), remarked("Observation: "+observation, t)
+	}
+	return words
+}
+
+func remarked(text string, t *turn) string {
+	if t.remark != "" {
+		text += "\n\n" + t.remark
+	}
+	return strings.TrimSpace(text)
 }
 
 // goOn answers a thought that has no action.

@@ -11,7 +11,6 @@ import (
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/ask"
 	"github.com/ramify/ramify/internal/reply"
-	"github.com/ramify/ramify/internal/wire"
 )
 
 // read returns the thought and the acts of a reply. Its error is for the model.
@@ -49,10 +48,14 @@ func (w *work) among(text string) error {
 
 func (w *work) readText(r ramify.Reply) (move, error) {
 	step, err := reply.ReadStep(r.Text, w.names, w.objectTools...)
-	switch text, _ := reply.Answer(r.Text); {
+	var text string
+	if w.Native && step.Prose {
+		text, _ = reply.Answer(r.Text)
+	}
+	switch {
 	case r.Cut && (err != nil || step.AtEnd):
 		return move{}, ask.ErrCut
-	case w.Native && step.Prose && text != "": // a turn without a call is the answer
+	case text != "": // a turn without a call is the answer
 		return move{acts: []act{answer(text)}}, nil
 	case err != nil:
 		return move{}, err
@@ -93,7 +96,7 @@ func (w *work) readCall(c ramify.Call) (act, error) {
 	if name != finish {
 		spec = w.tools[name].Spec()
 	}
-	input, ok := reply.Argument(c.Arguments, wire.ArgumentName(spec))
+	input, ok := reply.Argument(c.Arguments, w.argumentName(spec))
 	if spec.TakesObject() {
 		input, ok = reply.Object(c.Arguments)
 	}
@@ -101,7 +104,7 @@ func (w *work) readCall(c ramify.Call) (act, error) {
 	case !ok:
 		return act{}, fmt.Errorf("the arguments of %s are not a whole JSON object", name)
 	case strings.TrimSpace(input) == "":
-		return act{}, fmt.Errorf("the call of %s lacks its argument %q", name, wire.ArgumentName(spec))
+		return act{}, fmt.Errorf("the call of %s lacks its argument %q", name, w.argumentName(spec))
 	case name == finish:
 		return answer(strings.TrimSpace(input)), nil
 	}
@@ -141,7 +144,11 @@ var (
 // ownPart returns the visible text of a reply, up to any observation that the
 // model made up.
 func ownPart(text string) string {
-	return strings.TrimSpace(observationLabel.Split(reply.Visible(text), 2)[0])
+	text = reply.Visible(text)
+	if !strings.Contains(text, "<") && !strings.Contains(strings.ToLower(text), "ervation") { // the pattern is slow
+		return text
+	}
+	return strings.TrimSpace(observationLabel.Split(text, 2)[0])
 }
 
 // excerpt returns what is kept, and shown to the model, of an unreadable reply.

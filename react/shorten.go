@@ -40,6 +40,7 @@ func (w *work) shrink(at *turn) bool {
 		return false
 	}
 	w.Examples, w.room = w.Examples[:len(w.Examples)-1], max(room, longest)
+	w.opening = nil
 	return true
 }
 

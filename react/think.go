@@ -105,7 +105,7 @@ func (w *work) ask(ctx context.Context, at *turn, samples int, ruledOut []string
 		switch {
 		case errors.Is(cmp.Or(err, result.Complaint), ramify.ErrContextFull) && w.shrink(at):
 		case errors.Is(err, ramify.ErrNoTools) && w.Native:
-			w.Native = false
+			w.Native, w.opening = false, nil
 			at.node.Warn("the model takes no native tool calls, so actions are written as text")
 		case err != nil && (len(result.Values) == 0 || !errors.Is(err, ramify.ErrBudget)):
 			return nil, err

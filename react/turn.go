@@ -11,7 +11,7 @@ import (
 const mostRepeats = 4
 
 // A turn is a step that was taken, with all the state that follows from it. It
-// never changes, so the branches of a search share their common turns.
+// never changes once it is taken, so the branches of a search share their common turns.
 type turn struct {
 	prev *turn
 	node *ramify.Node
@@ -30,6 +30,15 @@ type turn struct {
 	reward   float64            // so far
 	answered bool
 	effect   bool // a tool that is not read-only was called
+
+	worded wording
+}
+
+// A wording holds the texts that stand for a turn in every later prompt.
+type wording struct {
+	observation string // as much of it as they show
+	native      bool
+	said, heard string // in a native call, the arguments and the result
 }
 
 // An act is one action of a reply.
@@ -60,6 +69,7 @@ func (t *turn) before() *turn {
 
 // path returns the first turn, which only holds the problem, and those up to t.
 func (t *turn) path() (first *turn, rest []*turn) {
+	rest = make([]*turn, 0, t.steps)
 	for first = t; first.prev != nil; first = first.prev {
 		rest = append(rest, first)
 	}
@@ -93,11 +103,20 @@ func (t *turn) exchange() exchange {
 // count returns how often the exchange of t has occurred. In an environment, where
 // coming back to a place is normal, it counts only since the last news or reward.
 func (t *turn) count(sinceNews bool) int {
+	if !sinceNews {
+		count := 0
+		for u := t; u.prev != nil; u = u.prev {
+			if u.exchange() == t.exchange() {
+				count++
+			}
+		}
+		return count
+	}
 	_, turns := t.path()
 	counts, known := map[exchange]int{}, map[exchange]bool{}
 	for _, u := range turns {
 		e := u.exchange()
-		if sinceNews && (!known[e] && u.act != nil || u.reward > u.prev.reward) {
+		if !known[e] && u.act != nil || u.reward > u.prev.reward {
 			clear(counts)
 		}
 		known[e] = true

@@ -31,12 +31,16 @@ type work struct {
 	room     int      // bytes of observations that a prompt may hold
 	asked    map[*ramify.Node]int
 
+	// What every request needs, made once.
+	opening       []ramify.Message // the messages up to the problem; nil after a change to Native or Examples
+	argumentNames map[string]string
+
 	calls, failures int
 }
 
 // begin returns an agent's work, and the turn that holds the problem.
 func (a Agent) begin(ctx context.Context, root *ramify.Node) (*work, *turn, error) {
-	w := &work{Agent: a, root: root, tools: map[string]ramify.Tool{}, room: initialRoom, asked: map[*ramify.Node]int{}}
+	w := &work{Agent: a, root: root, tools: map[string]ramify.Tool{}, room: initialRoom, asked: map[*ramify.Node]int{}, argumentNames: map[string]string{}}
 	for _, tool := range a.Tools {
 		spec := tool.Spec()
 		same := func(other string) bool { return strings.EqualFold(spec.Name, other) } // as replies are read

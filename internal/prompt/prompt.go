@@ -21,6 +21,7 @@ type Set map[string][]*template.Template // each template is named after its rol
 var (
 	divider = regexp.MustCompile(`(?m)^--- (system|user|assistant)$`)
 	funcs   = template.FuncMap{"join": strings.Join, "inc": func(i int) int { return i + 1 }}
+	escape  = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 )
 
 // Load reads the files prompts/*.txt. They are part of the program, so it
@@ -64,7 +65,7 @@ func (s Set) Messages(name string, data any) []ramify.Message {
 func OneOf(texts ...string) string {
 	quoted := make([]string, len(texts))
 	for i, text := range texts {
-		quoted[i] = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(text) + `"`
+		quoted[i] = `"` + escape.Replace(text) + `"`
 	}
 	return "(" + strings.Join(quoted, " | ") + ")"
 }

@@ -119,6 +119,9 @@ func ownText(text string) string {
 // Argument returns the one text that the arguments of a native call stand for:
 // the field called name, or the only one. It reports false if they are broken.
 func Argument(arguments, name string) (string, bool) {
+	if text, ok := usualArgument(arguments, name); ok {
+		return text, true
+	}
 	var fields map[string]json.RawMessage
 	var text string
 	switch data := []byte(arguments); {

@@ -39,6 +39,13 @@ type Step struct {
 // The error is a sentence for the model that says what to mend. Beside it, the
 // step holds only the thought and Prose.
 func ReadStep(text string, tools []string, objectTools ...string) (Step, error) {
+	if step, ok := toolbox(tools).usualStep(text); ok && !slices.Contains(objectTools, step.Tool) {
+		return step, nil
+	}
+	return readAnyStep(text, tools, objectTools)
+}
+
+func readAnyStep(text string, tools, objectTools []string) (Step, error) {
 	s := stepScanner{tools: tools, text: narrowLabels(visible(text))}
 	found := s.scan()
 	step := Step{Thought: thoughtIn(s.text[:found.at])}

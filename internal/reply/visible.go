@@ -9,6 +9,7 @@ package reply
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -21,6 +22,9 @@ var (
 	endOfTurn    = regexp.MustCompile(`<\|(?:im_end|eot_id|eom_id|endoftext|end|return|call)\|>|<end_of_turn>`)
 	templateMark = regexp.MustCompile(`<\|channel\|>final<\|message\|>|<\|(?:begin|end)_of_(?:solution|box)\|>`)
 	newlines     = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n", "\ufeff", "")
+
+	// Nothing above matches a text that holds none of these.
+	signs = []string{"<", "THINK]", "◁", "\r", "\u2028", "\ufeff"}
 )
 
 // Visible returns the text outside the model's reasoning, trimmed and with "\n"
@@ -34,6 +38,9 @@ func Visible(text string) string { return strings.TrimSpace(visible(text)) }
 // visible is Visible without the trimming, which would hide whether the last
 // line was finished.
 func visible(text string) string {
+	if !slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) }) {
+		return text
+	}
 	text = newlines.Replace(text)
 	var kept strings.Builder
 	from, openAt := 0, -1 // the first byte not dealt with, and the start of open reasoning
