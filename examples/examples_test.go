@@ -95,3 +95,16 @@ func TestTrains(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestSubjects(t *testing.T) {
+	u := newUser(t, func(c chat) string {
+		for _, complaint := range []string{"must begin with", "full stop.", "one line", "may have 50", "a word from the note"} {
+			if !strings.Contains(c.last(), complaint) {
+				return "Answer: It is all as it was meant to be now,\nor so I was told by Jo."
+			}
+		}
+		ticket, note, _ := strings.Cut(c[3].Content, " ") // after the goal and its example
+		return "Answer: " + ticket + ": Mend " + note[:20]
+	}, "grep")
+	u.solved(u.blocks("subjects/README.md", 1)[0], "[{retry 0 4} {revise 4 4} {io 0 4}]")
+}

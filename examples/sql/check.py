@@ -19,13 +19,20 @@ def load(fixture: str) -> sqlite3.Connection:
     """Returns a database in memory, on which a statement can only read, and not for long."""
     db = sqlite3.connect(":memory:")
     db.executescript((HERE / fixture).read_text(encoding="utf-8"))
-    db.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in READING else sqlite3.SQLITE_DENY)
+    db.set_authorizer(
+        lambda action, *_: (
+            sqlite3.SQLITE_OK if action in READING else sqlite3.SQLITE_DENY
+        )
+    )
     db.set_progress_handler(lambda: 1, MOST_STEPS)
     return db
 
 
 def run(db: sqlite3.Connection, query: str) -> Rows:
-    return [tuple(round(v, 6) if isinstance(v, float) else v for v in row) for row in db.execute(query)]
+    return [
+        tuple(round(v, 6) if isinstance(v, float) else v for v in row)
+        for row in db.execute(query)
+    ]
 
 
 def reference(question: str) -> str | None:
@@ -41,7 +48,11 @@ def describe(rows: Rows) -> str:
     if not rows:
         return "no rows"
     shown = "; ".join(", ".join(map(str, row)) for row in rows[:SHOWN])
-    return shown if len(rows) == 1 else f"{len(rows)} rows ({shown}{'; ...' if len(rows) > SHOWN else ''})"
+    return (
+        shown
+        if len(rows) == 1
+        else f"{len(rows)} rows ({shown}{'; ...' if len(rows) > SHOWN else ''})"
+    )
 
 
 def complaint(db: sqlite3.Connection, question: str, query: str) -> str | None:
