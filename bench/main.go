@@ -24,6 +24,10 @@ type benchmark struct {
 var errMissing = errors.New("not measured")
 
 var benchmarks = []benchmark{
+	{"puzzle", puzzleEven},
+	{"uneven", puzzleUneven},
+	{"local", puzzleLocal},
+	{"judge", puzzleJudge},
 	{"step", stepInMemory},
 	{"sqlite", stepOnSQLite},
 	{"durable", stepDurable},
