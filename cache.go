@@ -66,8 +66,11 @@ func (r *run) reuse(ctx context.Context, key, cacheKey string, messages []Messag
 // charge returns what a request counts against the strategy's budget: as much
 // as if it had been sent once. Neither a cache nor a stall then changes a decision.
 func charge(e Entry, price *Price) amount {
+	if e.Usage.Hedges+e.Usage.Reused == 0 {
+		return e.Usage.amount()
+	}
 	var out Response
-	if e.Usage.Hedges+e.Usage.Reused == 0 || json.Unmarshal(e.Output, &out) != nil {
+	if json.Unmarshal(e.Output, &out) != nil {
 		return e.Usage.amount()
 	}
 	return Usage{Requests: 1, InputTokens: out.InputTokens, OutputTokens: out.OutputTokens, Cost: price.of(&out)}.amount()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 )
@@ -99,7 +98,11 @@ type Tree struct {
 
 // Path returns the steps from the root, itself left out, to the answer.
 func (t *Tree) Path() []Node {
-	return slices.DeleteFunc(slices.Clone(t.Nodes), func(n Node) bool {
-		return n.Parent == "" || !strings.HasPrefix(t.AnswerNode+".", n.ID+".")
-	})
+	path, end := t.Nodes[:0:0], t.AnswerNode+"."
+	for _, n := range t.Nodes {
+		if n.Parent != "" && len(n.ID) < len(end) && end[len(n.ID)] == '.' && strings.HasPrefix(end, n.ID) {
+			path = append(path, n)
+		}
+	}
+	return path
 }

@@ -55,6 +55,7 @@ type ledger struct {
 	budget  Budget
 	spent   amount
 	flights []*flight // not yet settled, in launch order
+	held    amount    // for them together
 	closing error     // the refusal for which the calls in flight are being drained
 }
 
@@ -64,14 +65,12 @@ type flight struct {
 	reserved amount
 	landed   chan amount // receives what the request used, as soon as it ends
 	hurry    func()      // if set, must be called before waiting for that
+	released bool
 }
 
 // refuse says why the budget does not cover need, or returns nil.
 func (l *ledger) refuse(need amount) error {
-	used := l.spent
-	for _, f := range l.flights {
-		used = used.plus(f.reserved)
-	}
+	used := l.spent.plus(l.held)
 	b, total := l.budget, used.plus(need)
 	switch limit := cmp.Or(b.Requests, 1000); {
 	case total.requests > limit:
@@ -96,7 +95,7 @@ func (l *ledger) reserve(ctx context.Context, req *Request, price *Price) (*flig
 		switch err := l.refuse(need); {
 		case err == nil:
 			f := &flight{ctx: ctx, reserved: need, landed: make(chan amount, 1)}
-			l.flights = append(l.flights, f)
+			l.flights, l.held = append(l.flights, f), l.held.plus(need)
 			return f, nil
 		case len(l.flights) > 0:
 			l.settle(l.flights[0])
@@ -126,9 +125,18 @@ func (l *ledger) settle(f *flight) {
 
 // release gives up a reservation, and reports whether it still stood.
 func (l *ledger) release(f *flight) bool {
-	i := slices.Index(l.flights, f)
-	if i >= 0 {
+	if f.released {
+		return false
+	}
+	f.released = true
+	l.held = l.held.plus(amount{-f.reserved.requests, -f.reserved.tokens, -f.reserved.cost})
+	switch i := slices.Index(l.flights, f); {
+	case len(l.flights) == 1:
+		l.flights, l.held = l.flights[:0], amount{} // with no error of rounding left over
+	case i == 0: // as it mostly is
+		l.flights = l.flights[1:]
+	default:
 		l.flights = slices.Delete(l.flights, i, i+1)
 	}
-	return i >= 0
+	return true
 }

@@ -15,10 +15,11 @@ type MemoryJournal struct {
 }
 
 type memoryRun struct {
-	tree    Tree
-	entries []Entry
-	nodeAt  map[string]int
-	entryAt map[string]int
+	record  Run
+	nodes   []*Node
+	entries []*Entry
+	nodeAt  map[string]*Node
+	entryAt map[string]*Entry
 }
 
 // Save implements [Journal].
@@ -30,17 +31,17 @@ func (j *MemoryJournal) Save(_ context.Context, run Run, nodes []Node) error {
 		if j.runs == nil {
 			j.runs = map[string]*memoryRun{}
 		}
-		r = &memoryRun{nodeAt: map[string]int{}, entryAt: map[string]int{}}
+		r = &memoryRun{nodeAt: map[string]*Node{}, entryAt: map[string]*Entry{}}
 		j.runs[run.ID] = r
 	}
-	r.tree.Run = run
+	r.record = run
 	for _, n := range nodes {
-		if i, ok := r.nodeAt[n.ID]; ok {
-			r.tree.Nodes[i] = n
-			continue
+		kept := r.nodeAt[n.ID]
+		if kept == nil {
+			kept = &Node{}
+			r.nodes, r.nodeAt[n.ID] = append(r.nodes, kept), kept
 		}
-		r.nodeAt[n.ID] = len(r.tree.Nodes)
-		r.tree.Nodes = append(r.tree.Nodes, n)
+		*kept = n
 	}
 	return nil
 }
@@ -48,25 +49,33 @@ func (j *MemoryJournal) Save(_ context.Context, run Run, nodes []Node) error {
 // Put implements [Journal].
 func (j *MemoryJournal) Put(_ context.Context, run string, e Entry) (Entry, error) {
 	return withRun(j, run, func(r *memoryRun) Entry {
-		if i, ok := r.entryAt[e.Key]; ok {
-			return r.entries[i]
+		kept := r.entryAt[e.Key]
+		if kept == nil {
+			kept = new(e)
+			r.entries, r.entryAt[e.Key] = append(r.entries, kept), kept
 		}
-		r.entryAt[e.Key] = len(r.entries)
-		r.entries = append(r.entries, e)
-		return e
+		return *kept
 	})
 }
 
 // Load implements [Journal].
 func (j *MemoryJournal) Load(_ context.Context, run string) (*Tree, error) {
 	return withRun(j, run, func(r *memoryRun) *Tree {
-		return &Tree{Run: r.tree.Run, Nodes: slices.Clone(r.tree.Nodes)}
+		return &Tree{Run: r.record, Nodes: copies(r.nodes)}
 	})
 }
 
 // Entries implements [Journal].
 func (j *MemoryJournal) Entries(_ context.Context, run string) ([]Entry, error) {
-	return withRun(j, run, func(r *memoryRun) []Entry { return slices.Clone(r.entries) })
+	return withRun(j, run, func(r *memoryRun) []Entry { return copies(r.entries) })
+}
+
+func copies[T any](kept []*T) []T {
+	list := slices.Grow([]T(nil), len(kept))
+	for _, p := range kept {
+		list = append(list, *p)
+	}
+	return list
 }
 
 func withRun[T any](j *MemoryJournal, id string, f func(*memoryRun) T) (result T, err error) {

@@ -45,12 +45,18 @@ func (w *work) arguments(a *act) string {
 	if !a.final {
 		spec = w.tools[a.Tool].Spec()
 	}
+	name := w.argumentName(spec)
+	if !strings.ContainsFunc(name, needsEscape) && !strings.ContainsFunc(a.Input, needsEscape) {
+		return `{"` + name + `":"` + a.Input + `"}`
+	}
 	var b strings.Builder
 	e := json.NewEncoder(&b)
 	e.SetEscapeHTML(false)
-	_ = e.Encode(map[string]string{w.argumentName(spec): a.Input}) // strings cannot fail
+	_ = e.Encode(map[string]string{name: a.Input}) // strings cannot fail
 	return strings.TrimSpace(b.String())
 }
+
+func needsEscape(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }
 
 func (w *work) argumentName(spec ramify.ToolSpec) string {
 	if w.argumentNames[spec.Name] == "" {

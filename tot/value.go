@@ -72,10 +72,11 @@ func (v Value[S]) Evaluate(ctx context.Context, ps []Position[S], keep int) erro
 	}
 	sample := func(nodes []*ramify.Node, upTo int) error {
 		var open []*tally
+		listed := map[*tally]bool{}
 		for _, n := range nodes {
 			for _, t := range questions[n] {
-				if t.asked < upTo && !t.final && !slices.Contains(open, t) {
-					open = append(open, t)
+				if t.asked < upTo && !t.final && !listed[t] {
+					open, listed[t] = append(open, t), true
 				}
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"syscall"
 
@@ -34,16 +35,29 @@ func (s *Store) write(ctx context.Context, apply func(context.Context, *writer) 
 	first := len(s.queue) == 1
 	s.mu.Unlock()
 	if first || <-w.lead {
+		s.gather()
 		s.commitQueue(context.WithoutCancel(ctx)) // it holds the changes of others
 	}
 	return s.writeError(w.err)
 }
 
+// gather lets the goroutines that are ready to run go first, for as long as they
+// bring writes. A commit costs many times what one more write in it does.
+func (s *Store) gather() {
+	for before, now := 0, s.queued(); len(now) > before; before, now = len(now), s.queued() {
+		runtime.Gosched()
+	}
+}
+
+func (s *Store) queued() []*write {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.queue
+}
+
 // commitQueue commits all that waits, and leaves what came meanwhile to the first of those.
 func (s *Store) commitQueue(ctx context.Context) {
-	s.mu.Lock()
-	group := s.queue
-	s.mu.Unlock()
+	group := s.queued()
 	if s.commitAll(ctx, group) != nil && len(group) > 1 {
 		for i := range group { // one bad change must not fail the rest
 			_ = s.commitAll(ctx, group[i:i+1])
