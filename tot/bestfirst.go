@@ -22,19 +22,18 @@ func (b BestFirst) Search(ctx context.Context, s Space) (*ramify.Node, error) {
 	var open frontier
 	var expanded []*ramify.Node
 	var best *ramify.Node
+	breadth := cmp.Or(b.Breadth, 5)
 	open.add(s.Root())
 	for {
-		batch := open.take(s, cmp.Or(b.Breadth, 5))
+		batch := open.take(s, breadth)
 		expanded = append(expanded, batch...)
 		if len(batch) == 0 {
 			if open.Len() > 0 {
 				return open.items[0].node, nil
 			}
-			again := revisit(s, expanded)
-			if again == nil {
+			if batch = revisit(s, expanded, breadth); len(batch) == 0 {
 				return best, nil
 			}
-			batch = []*ramify.Node{again}
 		}
 		children, deepest, err := advance(ctx, s, batch, b.Depth, best)
 		if best = deepest; err != nil {

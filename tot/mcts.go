@@ -40,7 +40,7 @@ func (m MCTS) Search(ctx context.Context, s Space) (*ramify.Node, error) {
 		backUp(arms, leaf, slices.DeleteFunc(children, func(n *ramify.Node) bool { return s.Finished(n) && worth(n) == 0 }))
 
 		if len(arms[root].open) == 0 {
-			leaf = revisit(s, expanded)
+			leaf = cmp.Or(revisit(s, expanded, 1)...)
 			continue
 		}
 		if leaf = m.descend(arms, root); s.Finished(leaf) {

@@ -100,19 +100,26 @@ func advance(ctx context.Context, s Space, nodes []*ramify.Node, depth int, best
 	return children, best, err
 }
 
-// revisit picks the expanded node to ask again when nothing else is left, or
-// nil. A new step near the root opens the most, so those go first.
-func revisit(s Space, expanded []*ramify.Node) *ramify.Node {
+// revisit picks up to count expanded nodes, equally due, to ask again when nothing
+// else is left. A new step near the root opens the most, so those go first.
+func revisit(s Space, expanded []*ramify.Node, count int) []*ramify.Node {
 	open := slices.DeleteFunc(slices.Clone(expanded), func(n *ramify.Node) bool {
 		_, more := s.Rounds(n)
 		return !more
 	})
-	if len(open) == 0 {
-		return nil
+	due := func(n *ramify.Node) int {
+		rounds, _ := s.Rounds(n)
+		return rounds + n.Depth()
 	}
-	return slices.MinFunc(open, func(a, b *ramify.Node) int {
-		ra, _ := s.Rounds(a)
-		rb, _ := s.Rounds(b)
-		return cmp.Or(cmp.Compare(ra+a.Depth(), rb+b.Depth()), cmp.Compare(a.Depth(), b.Depth()), cmp.Compare(worth(b), worth(a)))
-	})
+	var batch []*ramify.Node
+	for len(batch) < count && len(open) > 0 {
+		next := slices.MinFunc(open, func(a, b *ramify.Node) int {
+			return cmp.Or(cmp.Compare(due(a), due(b)), cmp.Compare(a.Depth(), b.Depth()), cmp.Compare(worth(b), worth(a)))
+		})
+		if len(batch) > 0 && due(next) > due(batch[0]) {
+			break
+		}
+		batch, open = append(batch, next), slices.DeleteFunc(open, func(n *ramify.Node) bool { return n == next })
+	}
+	return batch
 }

@@ -71,7 +71,7 @@ func TestOrderOfSearch(t *testing.T) {
 		{"BestFirst batches equals", tot.BestFirst{}, deep, "start a+b a1 a2", "win"},
 		{"BestFirst only postpones the impossible", tot.BestFirst{}, hidden, "start b a", "win"},
 		{"BestFirst asks again when no state is left", tot.BestFirst{}, late, "start a start b", "win"},
-		{"BestFirst gives up once nothing new comes", tot.BestFirst{Depth: 2}, deep, "start a+b start a b", ""},
+		{"BestFirst gives up once nothing new comes", tot.BestFirst{Depth: 2}, deep, "start a+b start a+b", ""},
 		{"BestFirst goes on while an answer is outranked", tot.BestFirst{}, doubted, "start a", "win2"},
 
 		{"MCTS starts with the best and leaves a dead end", tot.MCTS{Explore: 0.01}, fork, "start b b1 a a1", "win"},
