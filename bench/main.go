@@ -32,6 +32,10 @@ var benchmarks = []benchmark{
 	{"sqlite", stepOnSQLite},
 	{"durable", stepDurable},
 	{"waiting", waitingMemory},
+	{"tree", treeScale},
+	{"eval", evalScale},
+	{"store", storeScale},
+	{"start", startUp},
 }
 
 // options are the same for every benchmark.

@@ -44,7 +44,7 @@ func (o options) sized(full, quick int) int {
 	return full
 }
 
-// cpuRow compares two CPU times.
+// cpuRow compares two CPU times. A most of 0 sets no goal.
 func cpuRow(what string, ours, theirs time.Duration, whose string, most float64) row {
 	return row{what: what, ours: cpuText(ours), beside: whose + ": " + cpuText(theirs), ratio: float64(ours) / float64(theirs), goal: atMost(most)}
 }

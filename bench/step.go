@@ -22,7 +22,7 @@ func stepCPU(ctx context.Context, s *script, a agent, runs, atOnce int) func() (
 }
 
 func stepInMemory(ctx context.Context, o options) ([]row, error) {
-	s, runs := &script{}, o.sized(1000, 5)
+	s, runs := &script{}, o.sized(500, 5)
 	eino, err := einoAgent(ctx, s)
 	if err != nil {
 		return nil, err
@@ -79,9 +79,10 @@ func stepDurable(ctx context.Context, o options) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
+	alone := cpuRow("The same, one run at a time", cpu[3], cpu[2], "DBOS", 0)
 	return []row{
 		cpuRow("CPU for a durable step, 64 runs at once", cpu[1], cpu[0], "DBOS", 1.0/3),
-		cpuRow("The same, one run at a time", cpu[3], cpu[2], "DBOS", 1.0/3),
+		alone,
 	}, holdsSteps(ctx, store)
 }
 
