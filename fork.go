@@ -23,6 +23,9 @@ type Fork struct {
 
 	// Recheck reuses no check and no score, as is right when those change.
 	Recheck bool `json:"recheck,omitempty"`
+
+	// Retool reuses no result of a read-only tool or an environment, as is right when those change.
+	Retool bool `json:"retool,omitempty"`
 }
 
 // Validate says why f does not fit the tree of the earlier run.
@@ -42,8 +45,9 @@ func (f Fork) Validate(earlier *Tree) error {
 // on, and leaves that one as it is. A node without an edit means [Redo]. The
 // problem is the earlier run's; the strategy, the Runner and the rest of job may differ.
 //
-// A step is taken over from the earlier run if its input is the same, and done
-// anew otherwise. From the fork on, no approval is taken over, nor the result of
+// The replies before that node are taken over from the earlier run, even if their
+// prompts would now be worded otherwise. Any other step is taken over if its input
+// is the same, and done anew if not. From the fork on, no approval is taken over, nor the result of
 // a tool that is not read-only. What is taken over counts against the budget,
 // but not in the run's Usage.
 func (rn *Runner) Fork(ctx context.Context, s Strategy, job Job, f Fork) (*Result, error) {
@@ -73,6 +77,7 @@ func (rn *Runner) Fork(ctx context.Context, s Strategy, job Job, f Fork) (*Resul
 type heritage struct {
 	entries map[string]Entry
 	effects []string // the keys of approvals, and of the calls that they or an intent precede
+	astray  bool     // a step had another input, so what follows from it differs too
 	before  bool     // the node of the fork is yet to come
 }
 
@@ -83,10 +88,11 @@ func (r *run) inherit(ctx context.Context) error {
 	h := &r.heritage
 	h.before, h.entries = r.Fork.At != "", map[string]Entry{}
 	entries, err := r.journal.Entries(ctx, r.Fork.From)
-	for _, e := range entries {
-		if _, name := splitKey(e.Key); !r.Fork.Recheck || name != checkStep && name != scoreStep && name != finalStep {
-			h.entries[e.Key] = e
-		}
+	if r.earlier == nil {
+		r.Inherited = len(entries)
+	}
+	for _, e := range entries[:min(r.Inherited, len(entries))] {
+		h.entries[e.Key] = e
 	}
 	for key, e := range h.entries {
 		_, name := splitKey(key)
@@ -100,6 +106,15 @@ func (r *run) inherit(ctx context.Context) error {
 			delete(h.entries, key) // the earlier run may still use it
 		}
 	}
+	maps.DeleteFunc(h.entries, func(key string, _ Entry) bool {
+		switch _, name := splitKey(key); name {
+		case checkStep, scoreStep, finalStep:
+			return r.Fork.Recheck
+		case toolStep, "reset", "step":
+			return r.Fork.Retool && !slices.Contains(h.effects, key)
+		}
+		return false
+	})
 	return err
 }
 
@@ -145,8 +160,13 @@ func (r *run) recall(ctx context.Context, want Entry) (kept Entry, recorded bool
 		return kept, true, nil
 	}
 	e, inherited := r.heritage.entries[want.Key]
-	if inherited && e.Digest != want.Digest {
-		r.heritage.dropEffects()
+	if h := &r.heritage; inherited && e.Digest != want.Digest {
+		if h.before && !h.astray && sameQuestion(e, want) {
+			e.Digest = want.Digest
+		} else {
+			h.astray = true
+			h.dropEffects()
+		}
 	}
 	if recorded || !inherited || e.Digest != want.Digest {
 		return kept, recorded, nil
@@ -154,4 +174,24 @@ func (r *run) recall(ctx context.Context, want Entry) (kept Entry, recorded bool
 	e.Reused = true
 	kept, err = r.journal.Put(context.WithoutCancel(ctx), r.id, e)
 	return kept, true, err
+}
+
+// sameQuestion reports whether two entries ask a model the same, in whatever words.
+func sameQuestion(a, b Entry) bool {
+	var x, y Request
+	return len(a.Messages) > 0 && len(b.Messages) > 0 && json.Unmarshal(a.Input, &x) == nil && json.Unmarshal(b.Input, &y) == nil &&
+		x.Role == y.Role && x.State == y.State
+}
+
+// knows reports whether a step with this input would be answered without being done.
+func (r *run) knows(key string, in any) bool {
+	if _, recorded := r.recorded[key]; recorded {
+		return true
+	}
+	e, inherited := r.heritage.entries[key]
+	if !inherited {
+		return false
+	}
+	want, err := r.newEntry(key, nil, in)
+	return err == nil && want.Digest == e.Digest
 }

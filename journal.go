@@ -72,6 +72,7 @@ type Run struct {
 	Price      *Price          `json:"price,omitempty"`
 	JudgePrice *Price          `json:"judge_price,omitempty"`
 	Fork       *Fork           `json:"fork,omitempty"`
+	Inherited  int             `json:"inherited,omitempty"` // entries that the earlier run had at the fork; its later ones are not taken over
 
 	// How it stands.
 	Status      Status             `json:"status"`

@@ -30,6 +30,8 @@ type ToolSpec struct {
 	Input  string          `json:"input,omitempty"`  // a word for that text, such as "title"
 	Schema json.RawMessage `json:"schema,omitempty"` // the JSON Schema of the arguments of a native call
 
+	Optional bool `json:"optional,omitempty"` // that text may be empty
+
 	// ReadOnly promises that a call changes nothing outside the run. Any
 	// other tool is not called again after a crash in the middle of a call,
 	// and a search does not try it on its branches.

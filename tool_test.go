@@ -41,7 +41,7 @@ func TestUse(t *testing.T) {
 	}{
 		{"the result is the observation", slow, time.Hour, "true", "found"},
 		{"a timeout of zero is none", slow, 0, "true", "found"},
-		{"a tool that hangs is left behind", slow, time.Second, "false", "Error: the tool gave no result within 1s"},
+		{"a tool that hangs is left behind", slow, time.Second, "false", "Error: the tool gave no result within 1s. The call may have taken effect, so do not repeat it without checking"},
 		{"an error is an observation", func(context.Context) (string, error) { return "", errBoom }, 0, "false", "Error: boom"},
 		{"so is a panic", func(context.Context) (string, error) { panic("ouch") }, 0, "false", "Error: the tool crashed: ouch"},
 	} {

@@ -36,45 +36,60 @@ func (n *Node) Use(ctx context.Context, tool Tool, call ToolCall, timeout time.D
 	}
 	n.Action, call.Problem = tool.Spec().Action(call.Input), n.Problem()
 	n.Save()
-	for try := 1; ; try++ {
-		use, known, err := n.try(ctx, tool, call, timeout, try)
+	for try, again := 1, false; ; try++ {
+		made, known, err := n.try(ctx, tool, call, timeout, try, again)
 		if err != nil {
 			return Use{}, err
 		}
-		if known {
-			n.Observation, n.Sources = use.Text, use.Sources
+		if again = !known; known && made.Unusable == "" {
+			n.Observation, n.Sources = made.Text, made.Sources
 			n.Save()
-			return use, nil
+			return made.Use, nil
 		}
 	}
 }
 
-// try makes a call, unless an earlier invocation began it and left its outcome unknown.
-func (n *Node) try(ctx context.Context, tool Tool, call ToolCall, timeout time.Duration, try int) (use Use, known bool, err error) {
+// A tried call is what the journal keeps of one try.
+type tried struct {
+	Use
+	Unusable string `json:"unusable,omitempty"` // why it never began, so that a resume may try again unasked
+}
+
+// try makes a call, unless an earlier invocation began it and left its outcome
+// unknown. With again, that is what became of the try before.
+func (n *Node) try(ctx context.Context, tool Tool, call ToolCall, timeout time.Duration, try int, again bool) (made tried, known bool, err error) {
 	r, spec, action := n.run, tool.Spec(), *n.Action
-	if spec.Approve || try > 1 {
-		pending := Pending{Key: n.ID + "/" + nth(approvalStep, try), Node: n.ID, Action: action, Again: try > 1}
+	pending, key := Pending{Key: n.ID + "/" + nth(approvalStep, try), Node: n.ID, Action: action, Again: again}, n.ID+"/"+nth(toolStep, try)
+	// A fork needs no approval to reuse the result of a call that needed none.
+	if again || spec.Approve && (r.knows(pending.Key, action) || !r.knows(key, action)) {
 		if decision, err := n.await(ctx, nth(approvalStep, try), pending); err != nil || !decision.Allow {
-			return Use{ToolResult: ToolResult{Text: denial(pending, decision)}, Denied: true}, true, err
+			return tried{Use: Use{ToolResult: ToolResult{Text: denial(pending, decision)}, Denied: true}}, true, err
 		}
 	}
 	if !spec.ReadOnly {
 		// The first write wins, so of two invocations at once only one finds its own token.
 		token, err := Step(ctx, n, nth(intentStep, try), action, func(context.Context) (string, error) { return r.token, nil })
-		key := n.ID + "/" + nth(toolStep, try)
-		if _, ended := r.recorded[key]; err != nil || token != r.token && !ended && !r.heritage.holds(key) {
-			return Use{}, false, err
+		if err != nil || token != r.token && !r.knows(key, action) {
+			return tried{}, false, err
 		}
 	}
-	use, err = stepAs(ctx, n, nth(toolStep, try), action, true, func(ctx context.Context) (Use, error) {
+	var unusable error
+	made, err = stepAs(ctx, n, nth(toolStep, try), action, true, func(ctx context.Context) (tried, error) {
 		result, err := callWithin(ctx, tool, call, timeout)
-		if err != nil && ctx.Err() == nil && !errors.Is(err, ErrToolUnusable) {
-			return Use{ToolResult: ToolResult{Text: "Error: " + err.Error()}, Failed: true}, nil
+		switch {
+		case errors.Is(err, ErrToolUnusable):
+			unusable = err
+			return tried{Unusable: err.Error()}, nil
+		case err != nil && ctx.Err() == nil:
+			return tried{Use: Use{ToolResult: ToolResult{Text: "Error: " + err.Error()}, Failed: true}}, nil
 		}
 		result.Memory, result.Sources = maps.Clone(result.Memory), append([]Source(nil), result.Sources...) // the tool may reuse its own
-		return Use{ToolResult: result}, err
+		return tried{Use: Use{ToolResult: result}}, err
 	})
-	return use, true, err
+	if err == nil {
+		err = unusable
+	}
+	return made, true, err
 }
 
 func (n *Node) await(ctx context.Context, name string, p Pending) (Decision, error) {
@@ -116,8 +131,12 @@ func (e tooSlow) Error() string {
 // callWithin leaves behind a tool that ignores its context.
 func callWithin(ctx context.Context, tool Tool, call ToolCall, timeout time.Duration) (ToolResult, error) {
 	if timeout > 0 {
+		var late error = tooSlow(timeout)
+		if !tool.Spec().ReadOnly {
+			late = fmt.Errorf("%w. The call may have taken effect, so do not repeat it without checking", late)
+		}
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, timeout, tooSlow(timeout))
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, late)
 		defer cancel()
 	}
 	var result ToolResult

@@ -89,7 +89,7 @@ func TestStrategies(t *testing.T) {
 		{name: "cot-sc gives cut samples no vote", strategy: sc(3), replies: answers("1…", "1…", "12"), answer: "12", requests: 1},
 		{name: "cot-sc gathers replies one at a time", strategy: sc(5), replies: answers("8", "9", "6", "7", "7"), most: 1, answer: "7", requests: 5},
 		{name: "cot-sc votes with what the budget allows", strategy: sc(9), replies: answers("8", "7", "7", "9"), most: 1, budget: 3, answer: "7", requests: 3, warning: "fewer samples"},
-		{name: "cot-sc checks only the winner", strategy: sc(3), replies: answers("7", "8", "8"), check: isSeven, answer: "8", requests: 1, reason: "not seven"},
+		{name: "cot-sc can check only the winner", strategy: chain.SelfConsistency{Samples: 3, WinnerOnly: true}, replies: answers("7", "8", "8"), check: isSeven, answer: "8", requests: 1, reason: "not seven"},
 
 		{name: "retry stops at the first that passes", strategy: chain.Retry{}, replies: answers("8", "7…", "7"), check: isSeven, answer: "7", requests: 3},
 		{name: "retry takes the first without a check", strategy: chain.Retry{}, replies: answers("8", "7"), answer: "8", requests: 1},

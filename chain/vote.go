@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/reply"
@@ -22,6 +23,10 @@ type SelfConsistency struct {
 	// Normalize maps answers that count as the same to one string. Nil ignores
 	// letter case, spacing, articles, punctuation and the spelling of numbers.
 	Normalize func(answer string) string
+
+	// WinnerOnly ends the run if the check rejects the commonest answer, as in the
+	// papers. Otherwise the others are tried, in the order of their votes.
+	WinnerOnly bool
 }
 
 // Grow implements [ramify.Strategy].
@@ -49,6 +54,15 @@ func (s SelfConsistency) Grow(ctx context.Context, root *ramify.Node) (*ramify.N
 			winner = n
 		}
 	}
-	_, err = winner.Submit(ctx, winner.Answer)
-	return winner, err
+	ok, err := winner.Submit(ctx, winner.Answer)
+	if ok || err != nil || s.WinnerOnly {
+		return winner, err
+	}
+	slices.SortStableFunc(got.ends, func(a, b *ramify.Node) int { return votes[b.State] - votes[a.State] })
+	for _, n := range got.ends {
+		if ok, err := n.Submit(ctx, n.Answer); ok || err != nil {
+			return n, err
+		}
+	}
+	return winner, nil
 }

@@ -23,14 +23,14 @@ func (s ThenVote) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, er
 		return attempt, err
 	}
 	winner, err := s.Vote.Grow(ctx, root)
-	if err == nil {
+	if err == nil && winner.Fate == "" {
 		root.Warn("the agent found no answer, so this one comes from the model alone")
 	}
 	return cmp.Or(winner, attempt), err
 }
 
 // VoteThen takes a vote among chains of thought, and turns to the agent unless
-// more than half of them agree on an answer that stands. If the agent finds no
+// more than half of them agree on an answer that stands, or the check accepts one. If the agent finds no
 // answer either, the commonest one counts.
 //
 // With a Plain agent half is enough, and the agent has the last word, as in the paper.
@@ -48,7 +48,7 @@ func (s VoteThen) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, er
 	stands := err == nil && winner.Fate == ""
 	if stands {
 		lead := 2*votes(root, winner.State) - cmp.Or(s.Vote.Samples, chain.DefaultVotes)
-		if lead > 0 || lead == 0 && s.Agent.Plain {
+		if lead > 0 || winner.Verified || lead == 0 && s.Agent.Plain {
 			return winner, nil
 		}
 	}

@@ -21,6 +21,10 @@ func (w *work) appendNativeHistory(messages []ramify.Message, turns []*turn) []r
 			messages = append(messages, ramify.Assistant(t.thought), ramify.User(goOn))
 			continue
 		}
+		if t.act.written { // its server may drop the messages of native calls
+			messages = append(messages, ramify.Assistant(said(t.thought, &t.act.Action)), ramify.User(strings.TrimSpace("Observation: "+observation+"\n\n"+t.remark)))
+			continue
+		}
 		if !t.joined {
 			reply = len(messages)
 			messages = append(messages, ramify.Message{Role: "assistant", Content: t.thought, Opaque: t.opaque})

@@ -64,6 +64,7 @@ func TestNativeCalls(t *testing.T) {
 		{"and an unknown tool", calls("", "shout", `{}`), "finish[x]", `no tool named "shout"`},
 		{"arguments are checked against the schema", calls("", "add", `{"A": 1}`), `add[{"A":1}] finish[x]`, "Error:"},
 		{"a call in tagged text is read", calls(`<tool_call>{"name": "add", "arguments": {"A": 1, "B": 2}}</tool_call>`), `add[{"A":1,"B":2}] finish[x]`, "3"},
+		{"an action in text is answered in text", calls("Action: echo[a]"), "echo[a] finish[x]", "Observation: a!"},
 		{"a thought alone is no answer", calls("Thought: I should look."), "finish[x]", "no action"},
 		{"nor is text that was cut", ramify.Reply{Text: "It is 18", Cut: true}, "finish[x]", "cut off"},
 		{"finish gives the answer", calls("Done.", "finish", `{"answer":"y"}`), "finish[y]", question},

@@ -52,17 +52,36 @@ func (w *work) readText(r ramify.Reply) (move, error) {
 	if w.Native && step.Prose {
 		text, _ = reply.Answer(r.Text)
 	}
+	if w.root.Checked() && (text != "" || step.Final) {
+		text = cmp.Or(candidate(r.Text, step), text)
+	}
 	switch {
 	case r.Cut && (err != nil || step.AtEnd):
 		return move{}, ask.ErrCut
-	case text != "": // a turn without a call is the answer
+	case text != "" && !step.Final: // a turn without a call is the answer
 		return move{acts: []act{answer(text)}}, nil
+	case step.Bare != "" && w.tools[step.Bare].Spec().Optional:
+		return move{thought: step.Thought, acts: []act{w.call(step.Bare, "")}}, nil
 	case err != nil:
 		return move{}, err
 	case step.Final:
-		return move{thought: step.Thought, acts: []act{answer(step.Answer)}}, nil
+		return move{thought: step.Thought, acts: []act{answer(cmp.Or(text, step.Answer))}}, nil
 	}
-	return move{thought: step.Thought, acts: []act{w.call(step.Tool, step.Input)}}, nil
+	a := w.call(step.Tool, step.Input)
+	a.written = w.Native && actionLabel.MatchString(r.Text)
+	return move{thought: step.Thought, acts: []act{a}}, nil
+}
+
+// candidate returns the answer in a reply as a program has to get it: without
+// fences, and with the quotes and brackets that may be code.
+func candidate(text string, step reply.Step) string {
+	if input, ok := reply.FinishInput(text); ok && step.Final {
+		return reply.Candidate(input)
+	}
+	if _, labelled := reply.Answer(ownPart(text)); step.Final && !labelled {
+		return reply.Candidate(step.Answer)
+	}
+	return reply.Candidate(ownPart(text))
 }
 
 // readCalls takes all the native calls of a reply, or none if one is faulty. An
@@ -103,8 +122,10 @@ func (w *work) readCall(c ramify.Call) (act, error) {
 	switch {
 	case !ok:
 		return act{}, fmt.Errorf("the arguments of %s are not a whole JSON object", name)
-	case strings.TrimSpace(input) == "":
+	case strings.TrimSpace(input) == "" && !spec.Optional:
 		return act{}, fmt.Errorf("the call of %s lacks its argument %q", name, w.argumentName(spec))
+	case name == finish && w.root.Checked():
+		return answer(cmp.Or(reply.Candidate(input), input)), nil
 	case name == finish:
 		return answer(strings.TrimSpace(input)), nil
 	}
@@ -138,7 +159,7 @@ func (w *work) readMove(at *turn, r ramify.Reply) (move, error) {
 
 var (
 	observationLabel = regexp.MustCompile(`(?im)^[ \t*_#>\d.)-]*observation ?\d*[*_ ]*(?:[:：]|$)|<(?:observation|tool_response|tool_result)>`)
-	actionLabel      = regexp.MustCompile(`(?i)\b(?:action ?\d*|final answer)[:：]`)
+	actionLabel      = regexp.MustCompile(`(?i)\b(?:action ?\d*|answer)[:：]|^[\pL_]+\[.*\]$`)
 )
 
 // ownPart returns the visible text of a reply, up to any observation that the

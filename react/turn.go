@@ -44,9 +44,10 @@ type wording struct {
 // An act is one action of a reply.
 type act struct {
 	ramify.Action
-	final bool   // Input is the answer
-	move  bool   // it goes to the environment
-	id    string // of a native call
+	final   bool   // Input is the answer
+	move    bool   // it goes to the environment
+	id      string // of a native call
+	written bool   // in the text protocol, which a model that was offered native calls may prefer
 }
 
 // next returns a turn that has the state of t.

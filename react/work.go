@@ -47,6 +47,7 @@ func (a Agent) begin(ctx context.Context, root *ramify.Node) (*work, *turn, erro
 		if spec.Name == "" || same(finish) || slices.ContainsFunc(w.names, same) {
 			return nil, nil, fmt.Errorf(`react: the tool name %q is empty or taken`, spec.Name)
 		}
+		spec.Approve = false // the model need not know, so a prompt is the same either way
 		w.tools[spec.Name], w.specs, w.names = tool, append(w.specs, spec), append(w.names, spec.Name)
 		if spec.TakesObject() {
 			w.objectTools = append(w.objectTools, spec.Name)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/ramify/ramify/internal/shareddata"
@@ -161,4 +162,27 @@ func TestTheRecordedFEVERRunIsReproduced(t *testing.T) {
 			t.Errorf("%d of %d, in %v", r.Correct, r.Problems, r.Groups)
 		}
 	}
+}
+
+func TestAnAgentsAnswerReachesTheCheckBare(t *testing.T) {
+	for reply, want := range map[string]string{
+		"Here is the query:\n```sql\nSELECT 1;\n```\nIt selects one.": "SELECT 1;",
+		"Action: finish[```sql\nSELECT 1;\n```]":                      "SELECT 1;",
+		"Action: finish[^[a-z]+\\]$]":                                 `^[a-z]+\]$`,
+		"Thought: Done.\nFinal Answer: \"a\"":                         `"a"`,
+		`{"action": "finish", "input": "a"}`:                          "a",
+	} {
+		u := shellUser(t, always(reply))
+		if u.json(0, "solve", "--strategy", "react", "--check", "cat > got", "x"); u.read("got") != want {
+			t.Errorf("from %q the check got %q", reply, u.read("got"))
+		}
+	}
+}
+
+func TestAVoteTriesItsOtherAnswersOnTheCheck(t *testing.T) {
+	var asked atomic.Int32
+	u := shellUser(t, func(chat) string { return map[bool]string{true: "Answer: a+", false: "Answer: a"}[asked.Add(1)%5 == 0] })
+	vote := []string{"solve", "--strategy", "cot-sc", "--check", "grep -qF +", "x"}
+	contains(t, u.json(0, vote...).Answer, "a+")
+	u.json(1, with(vote, "--paper")...)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -86,4 +87,82 @@ func TestAForkFromAnotherFolderKeepsItsCommandsFolder(t *testing.T) {
 	if fork := u.json(0, "fork", first.Run, "--at", "0", "--final-check", "test -e here"); !fork.Verified {
 		t.Errorf("fork = %+v", fork)
 	}
+}
+
+// payer pays, looks, and answers with what it saw.
+func payer(c chat) string {
+	switch strings.Count(c.whole(), "Observation: ") {
+	case 0:
+		return "Action: pay[]"
+	case 1:
+		return "Thought: Look.\nAction: look[file]"
+	}
+	return "Action: finish[" + strings.TrimPrefix(c.last(), "Observation: ") + "]"
+}
+
+func newPayer(t *testing.T) (u *user, solve []string) {
+	u = shellUser(t, payer)
+	u.write("pay.sh", "echo paid >> ledger; echo done")
+	u.write("file", "old")
+	u.write("t.yaml", "goal: Pay.\ntools:\n- {name: pay, description: Pays., run: 'test -e pay.sh || exit 127; sh pay.sh'}\n"+
+		"- {name: look, description: Reads., run: 'cat \"$(cat)\"', read_only: true}\n")
+	return u, []string{"solve", "--protocol", "text", "--task", "t.yaml", "x"}
+}
+
+func TestAForkDoesNotRepeatWhatCameBeforeItsNode(t *testing.T) {
+	u, solve := newPayer(t)
+	first := u.json(0, solve...)
+	for _, flags := range [][]string{{"--approve", "pay"}, {"--strategy", "react-im"}, {"--check", "true"}} {
+		fork := u.json(0, with([]string{"fork", first.Run, "--at", "0.0.0", "--thought", "look[file]"}, flags...)...)
+		if fork.Usage.Requests != 1 || u.read("ledger") != "paid\n" {
+			t.Errorf("%v: %d requests, and the ledger holds %q", flags, fork.Usage.Requests, u.read("ledger"))
+		}
+		u.json(0, "replay", fork.Run)
+	}
+}
+
+func TestAWaitingForkDoesNotTakeItsParentsLaterApproval(t *testing.T) {
+	u, solve := newPayer(t)
+	first := u.json(4, with(solve, "--approve", "pay")...)
+	fork := u.json(4, "fork", first.Run)
+	u.json(0, "approve", first.Run)
+	u.json(4, "resume", fork.Run)
+	contains(t, u.json(0, "approve", fork.Run, "--deny", "no way").Path[0].Observation, "no way")
+}
+
+func TestAToolThatNeverBeganIsTriedAgainUnasked(t *testing.T) {
+	u, solve := newPayer(t)
+	if err := os.Remove(u.dir + "/pay.sh"); err != nil {
+		t.Fatal(err)
+	}
+	u.json(3, solve...)
+	u.json(3, "resume", "last")
+	u.write("pay.sh", "echo paid >> ledger")
+	contains(t, u.json(0, "resume", "last").Answer, "old")
+	contains(t, u.json(0, "resume", "last", "--max-requests", "1").Answer, "old")
+	contains(t, u.json(0, "replay", "last").Answer, "old")
+}
+
+func TestAForkWithOtherDocumentsReadsThem(t *testing.T) {
+	u := newUser(t, func(c chat) string {
+		if text, seen := strings.CutPrefix(c.last(), "Observation: "); seen {
+			return "Action: finish[" + text + "]"
+		}
+		return "Action: search[Rule]"
+	})
+	u.write("old/Rule.txt", "Old.")
+	u.write("new/Rule.txt", "New.")
+	first := u.json(0, "solve", "--tool", "docs:old", "x")
+	contains(t, u.json(0, "fork", first.Run, "--tool", "docs:new").Answer, "New.")
+	contains(t, u.run(0, "fork", first.Run, "--model", "openai:other").stderr.String(), "no request differed")
+}
+
+func TestAKeyThatACommandPrintsIsNotKept(t *testing.T) {
+	u, solve := newPayer(t)
+	u.write("file", "KEY="+testKey)
+	u.start(with(solve, "--max-steps", "3", "--check", "cat file; false")...).exits(1)
+	if pack := u.run(0, "pack", "last").stdout.String(); strings.Contains(pack, testKey) || !strings.Contains(pack, "KEY=[hidden]") {
+		t.Errorf("pack:\n%s", pack)
+	}
+	contains(t, u.json(2, "solve", "--tool", "wiki:"+u.server.URL+"/api.php?api_key=x", "x").Reason, "a key")
 }

@@ -21,6 +21,9 @@ func (a *app) report(r *ramify.Result, failure error) error {
 	for _, warning := range r.Warnings {
 		a.screen.Line("warning: " + warning)
 	}
+	if r.Fork != nil && r.Fork.At == "" && r.Usage.Requests == 0 {
+		a.screen.Line("warning: no request differed from those of run " + r.Fork.From + "; to ask the model again, fork with --at NODE")
+	}
 	if picture := view.Picture(r.Run, r.Answer); picture != r.Answer && !a.quiet {
 		a.screen.Line(picture)
 	}

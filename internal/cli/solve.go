@@ -50,6 +50,9 @@ func (a *app) solve(ctx context.Context, flags runFlags, args, files []string) e
 	if len(s.Tools) > 0 && !s.UsesTools() {
 		return spec.Invalid("the strategy %s uses no tools: choose react or act, or leave out --tool", s.Strategy)
 	}
+	if s.HasTools() && !s.UsesTools() {
+		a.screen.Line("warning: the strategy " + s.Strategy + " uses none of the task's tools; react and lats do")
+	}
 	if flags.interactive && (slices.Equal(args, []string{"-"}) || slices.Contains(files, "-")) {
 		return spec.Invalid("--interactive needs standard input for your answers: give the problem with --file")
 	}

@@ -39,8 +39,20 @@ func TestReadMove(t *testing.T) {
 		"":                                                   "",
 		"I am not sure what to do here.":                     "",
 		"Action: click[Buy":                                  "",
-		"Action: none":                                       "",
-		"Observation: You win.":                              "",
+		"Thought: Hm. Action: go north":                      "Hm.|go north",
+		"Action: step\nAction Input: go north":               "|go north",
+		"Action: click\nAction Input: Buy Now":               "|click[Buy Now]",
+		"```json\n{\n \"thought\": \"Hm.\",\n \"action\": \"go north\"\n}\n```": "Hm.|go north",
+		"Going north seems best.\n\ngo north":                                   "Going north seems best.|go north",
+		"Since the door is locked, find a key.\nCommand: go north":              "Since the door is locked, find a key.|go north",
+		"My move is: go north":                                                  "|go north",
+		"Sure, here is my move:\ngo north":                                      "Sure, here is my move:|go north",
+		"Thought: Hm.\ngo north":                                                "Hm.|go north",
+		"Thought: My plan:\n1. find it\n2. take it":                             "My plan:\n1. find it\n2. take it|",
+		"next page":             "|next page",
+		"Go north.":             "|Go north.",
+		"Action: none":          "",
+		"Observation: You win.": "",
 	} {
 		m, err := ReadMove(text, valid)
 		if got := m.Thought + "|" + m.Command; (err != nil) != (want == "") || err == nil && got != want {

@@ -23,6 +23,9 @@ type Step struct {
 
 	// Prose reports, beside an error, that the text does not try to be a step.
 	Prose bool
+
+	// Bare names, beside an error, a tool that was called without an input.
+	Bare string
 }
 
 // ReadStep returns the first action or answer in text, outside the model's
@@ -37,7 +40,7 @@ type Step struct {
 // empty, and keep all their fields.
 //
 // The error is a sentence for the model that says what to mend. Beside it, the
-// step holds only the thought and Prose.
+// step holds only the thought, Prose and Bare.
 func ReadStep(text string, tools []string, objectTools ...string) (Step, error) {
 	if step, ok := toolbox(tools).usualStep(text); ok && !slices.Contains(objectTools, step.Tool) {
 		return step, nil
@@ -73,6 +76,7 @@ func readAnyStep(text string, tools, objectTools []string) (Step, error) {
 	case (input == "" || placeholder.MatchString(input)) && name == finish:
 		return step, s.tools.complain("Your answer is empty.")
 	case input == "" || placeholder.MatchString(input):
+		step.Bare = name
 		return step, s.tools.complain(fmt.Sprintf("Your call of %s has no input.", name))
 	case name == finish:
 		step.Answer, step.Final = input, true

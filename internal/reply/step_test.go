@@ -193,7 +193,7 @@ func TestReadStepSaysWhatToMend(t *testing.T) {
 	} {
 		for _, text := range replies {
 			got, err := ReadStep(text, testTools)
-			if err == nil || !strings.Contains(err.Error(), want) || got != (Step{Thought: got.Thought, Prose: got.Prose}) {
+			if err == nil || !strings.Contains(err.Error(), want) || got != (Step{Thought: got.Thought, Prose: got.Prose, Bare: got.Bare}) {
 				t.Errorf("ReadStep(%q) = %+v, %v; want an error with %q", text, got, err, want)
 			}
 		}

@@ -78,7 +78,7 @@ var (
 // tool's input, and not used.
 func isQuoted(text string, i int) bool {
 	before := behind(text, i)
-	if strings.HasSuffix(before, " `") || strings.HasSuffix(before, ` "`) || strings.HasSuffix(before, `("`) {
+	if strings.HasSuffix(before, " `") || strings.HasSuffix(before, ` "`) || strings.HasSuffix(before, `("`) || strings.HasSuffix(before, `('`) {
 		return true
 	}
 	return inArgument.MatchString(before) && inBrackets.MatchString(ahead(text, i))

@@ -3,11 +3,13 @@ package shell
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"os"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -34,26 +36,56 @@ func Environ() []string {
 
 func withoutSecrets(env []string, pass string) []string {
 	passed := strings.FieldsFunc(pass, func(r rune) bool { return r == ',' || r == ' ' })
-	own := func(name, value string) bool {
-		return ownName.MatchString(name) && (secretName.MatchString(name) || secretAddress.MatchString(value))
-	}
-	var values []string
-	for _, entry := range env {
-		// A short one is a placeholder such as "ollama", and may well be part of PATH.
-		if name, value, _ := strings.Cut(entry, "="); own(name, value) && len(value) >= 12 && !strings.HasPrefix(value, "/") {
-			values = append(values, value)
-		}
-	}
+	values := ownSecrets(env)
 	return slices.DeleteFunc(env, func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
 		switch {
-		case own(name, value):
+		case isOwn(name, value):
 			return true
 		case slices.Contains(passed, name):
 			return false
 		}
 		return secretName.MatchString(name) || slices.ContainsFunc(values, func(v string) bool { return strings.Contains(value, v) })
 	})
+}
+
+func isOwn(name, value string) bool {
+	return ownName.MatchString(name) && (secretName.MatchString(name) || secretAddress.MatchString(value))
+}
+
+func ownSecrets(env []string) []string {
+	var values []string
+	for _, entry := range env {
+		// A short one is a placeholder such as "ollama", and may well be part of PATH.
+		if name, value, _ := strings.Cut(entry, "="); isOwn(name, value) && len(value) >= 12 && !strings.HasPrefix(value, "/") {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+var redactor = sync.OnceValue(func() *strings.Replacer {
+	var pairs []string
+	for _, secret := range ownSecrets(os.Environ()) {
+		pairs = append(pairs, secret, "[hidden]")
+	}
+	return strings.NewReplacer(pairs...)
+})
+
+// Redact hides ramify's own credentials in a text, such as a file that a tool has read.
+func Redact(text string) string { return redactor().Replace(text) }
+
+// HoldsSecret reports whether a URL holds a password, or a parameter that is named like a credential.
+func HoldsSecret(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return false
+	}
+	_, has := u.User.Password()
+	for name := range u.Query() {
+		has = has || secretName.MatchString(strings.ReplaceAll(name, "-", "_"))
+	}
+	return has
 }
 
 // RunFor is Run with a problem in the environment. RAMIFY_INPUT_FILE names a

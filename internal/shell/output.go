@@ -79,6 +79,6 @@ func clean(output string) string {
 // of its middle if it is longer than size bytes.
 func Excerpt(output string, size int) string {
 	e := ends{keep: size}
-	_, _ = e.Write([]byte(clean(output)))
+	_, _ = e.Write([]byte(Redact(clean(output))))
 	return e.String()
 }

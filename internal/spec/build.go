@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/ramify/ramify"
@@ -111,6 +112,11 @@ func (b *Builder) Rebuild(ctx context.Context, run ramify.Run, more ramify.Budge
 	if err != nil {
 		return nil, err
 	}
+	if used := run.Usage; run.Status == ramify.Answered {
+		more = ramify.Budget{} // a lower limit could only take its answer away
+	} else if more.Requests > 0 && more.Requests < used.Requests || more.Tokens > 0 && more.Tokens < used.Tokens() || more.Cost > 0 && used.Cost != nil && more.Cost < *used.Cost {
+		return nil, Invalid("run %s has used more than that already (%d requests, %d tokens): a limit counts the whole run, so give a larger one", run.ID, used.Requests, used.Tokens())
+	}
 	s.raise(run.Budget, more)
 	if err := s.Resolve(); err != nil {
 		return nil, err
@@ -160,6 +166,9 @@ func (b *Builder) Fork(ctx context.Context, run ramify.Run, s Spec, f ramify.For
 	}
 	if err := s.Resolve(); err != nil {
 		return nil, err
+	}
+	if !slices.Equal(s.tools(), earlier.tools()) || s.env().name != earlier.env().name {
+		f.Fresh, f.Retool = true, f.At == ""
 	}
 	plan, err := b.build(ctx, s, run.Problem, func(s *Spec, main *openModel) {
 		if s.Protocol != earlier.Protocol || !earlier.UsesTools() || f.At == "0" {

@@ -80,6 +80,9 @@ func (s Spec) env() source { return s.first(func(k Kit) string { return k.Env })
 // Played reports whether the problems of s are played in an environment.
 func (s Spec) Played() bool { return s.env().name != "" || s.Kind().Open != nil }
 
+// HasTools reports whether s names any tool.
+func (s Spec) HasTools() bool { return len(s.tools())+len(s.commandTools()) > 0 }
+
 // tools returns the tools that s names. A task that needs some has its own by default.
 func (s Spec) tools() []source {
 	var sources []source

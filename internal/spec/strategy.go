@@ -32,7 +32,7 @@ func (s Spec) many() bool {
 func (s *Spec) resolveStrategy() error {
 	switch kind := s.Kind(); {
 	case s.Strategy != "":
-	case len(s.tools()) > 0 || len(s.commandTools()) > 0 || s.Played():
+	case s.HasTools() || s.Played():
 		s.Strategy = "react"
 	case s.Paper:
 		s.Strategy = cmp.Or(kind.Paper, kind.Strategy)
@@ -128,7 +128,7 @@ func (r recipe) prompt(role string) (p chain.Prompt) {
 }
 
 func (r recipe) vote() chain.SelfConsistency {
-	vote := chain.SelfConsistency{Prompt: r.prompt("cot"), Samples: r.Samples, Normalize: r.kind.Normalize}
+	vote := chain.SelfConsistency{Prompt: r.prompt("cot"), Samples: r.Samples, Normalize: r.kind.Normalize, WinnerOnly: r.Paper}
 	switch {
 	case !r.Paper || r.kind.Paper == "":
 	case r.kind.Paper == "react":

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/shell"
 	"github.com/ramify/ramify/tool"
 )
 
@@ -76,8 +77,11 @@ func (b *boxed) Call(ctx context.Context, call ramify.ToolCall) (ramify.ToolResu
 	if b.prefix != "" {
 		result.Memory = rekey(result.Memory, func(key string) (string, bool) { return b.prefix + key, true })
 	}
-	if errors.Is(err, tool.ErrCannotRun) {
-		err = fmt.Errorf("%w: %s: %w", ramify.ErrToolUnusable, b.spec.Name, err)
+	switch result.Text = shell.Redact(result.Text); {
+	case errors.Is(err, tool.ErrCannotRun):
+		err = fmt.Errorf("%w: %s: %s", ramify.ErrToolUnusable, b.spec.Name, shell.Redact(err.Error()))
+	case err != nil && shell.Redact(err.Error()) != err.Error():
+		err = errors.New(shell.Redact(err.Error()))
 	}
 	return result, err
 }

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/url"
 	"os"
 	"strings"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/env"
+	"github.com/ramify/ramify/internal/shell"
 	"github.com/ramify/ramify/internal/task"
 	"github.com/ramify/ramify/tool"
 	"github.com/ramify/ramify/tool/docs"
@@ -31,26 +31,17 @@ func (s Spec) checkTools() error {
 		case t.name == "calculator", t.name == "wiki":
 		case arg == "" || kind != "docs" && kind != "wiki" && kind != "mcp":
 			return Invalid("unknown tool %q: give %s", t.name, ToolHelp)
-		case hasPassword(arg):
-			return Invalid("the address of a %s: tool holds a password, which would be stored with the run: leave it out; an mcpServers file can take headers from the environment", kind)
+		case shell.HoldsSecret(arg):
+			return Invalid("the address of a %s: tool holds a password or a key, which would be stored with the run: leave it out; an mcpServers file can take them from the environment", kind)
 		}
 	}
-	if hasPassword(s.env().name) {
-		return Invalid("the address of the environment holds a password, which would be stored with the run: leave it out")
+	if shell.HoldsSecret(s.env().name) {
+		return Invalid("the address of the environment holds a password or a key, which would be stored with the run: leave it out")
 	}
 	if tasks[s.Task] != nil && tasks[s.Task].Open == nil && s.env().name != "" {
 		return Invalid("the task %s is not played in an environment: leave out --env or --task", s.Task)
 	}
 	return nil
-}
-
-func hasPassword(address string) bool {
-	u, err := url.Parse(address)
-	if err != nil {
-		return false
-	}
-	_, has := u.User.Password()
-	return has
 }
 
 // openTools returns the tools of s, with those that it has approved by a person marked so.
@@ -80,6 +71,7 @@ func (b *Builder) openTools(ctx context.Context, s Spec) ([]ramify.Tool, error) 
 	}
 	for _, c := range s.commandTools() {
 		spec := ramify.ToolSpec{Name: c.Name, Description: c.Description, Input: cmp.Or(c.Input, "input"), Schema: c.Schema, ReadOnly: c.ReadOnly}
+		spec.Optional = c.Input == "" && c.Schema == nil
 		command, err := tool.Command(spec, c.Run, tool.CommandOptions{Dir: c.dir, Timeout: s.ToolTimeout})
 		if err != nil {
 			return nil, Invalid("the tool %s: %w", c.Name, err)

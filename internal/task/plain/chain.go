@@ -61,7 +61,7 @@ func (o Options) prompt(role string, s task.Settings) chain.Prompt {
 		}
 		return req
 	}}
-	if o.Checked {
+	if o.Checked || o.Graded {
 		p.Read = candidate
 	}
 	return p

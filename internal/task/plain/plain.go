@@ -42,8 +42,11 @@ var Task = New(Options{})
 // New returns the task that o describes.
 func New(o Options) *task.Task {
 	t := &task.Task{Strategy: "cot", Goal: o.briefing(), Clean: o.clean, Tree: o.tree, Gold: o.gold, Grade: o.grade}
-	if o.Goal != "" || o.Checked {
+	if o.Goal != "" || o.Checked || o.Graded {
 		t.Prompt = o.prompt
+	}
+	if o.Checked || o.Graded {
+		t.Normalize = strings.TrimSpace // to a program, punctuation and letter case may matter
 	}
 	if o.Step != "" || o.Generate != "" || o.Evaluate != "" {
 		t.Strategy = "best-first"

@@ -40,13 +40,17 @@ func (o Options) tree(s task.Settings) ramify.Strategy {
 		t.Evaluator = tot.Vote[state]{}
 	}
 	if o.Checked && !s.Paper {
-		t.Checking, t.Thoughts.AnswerBy, t.Thoughts.Answer = tot.CheckAndRevise, 0, revised
-		t.Thoughts.Step = cmp.Or(o.Step, "a whole answer, which mends what was wrong with the one before, if any.")
-		t.Thoughts.Describe = func(steps state) string {
-			answer, _ := revised(steps)
-			return answer
+		t.Checking, t.Thoughts.Answer = tot.CheckAndRevise, revised
+		if o.Step == "" { // else a step may be only a part, and a state is its whole path
+			t.Thoughts.Step, t.Thoughts.AnswerBy = "a whole answer, which mends what was wrong with the one before, if any.", 0
+			t.Thoughts.Describe = func(steps state) string {
+				answer, _ := revised(steps)
+				return answer
+			}
 		}
-		if o.Generate != "propose" {
+		if o.Generate == "propose" {
+			t.Generator = tot.Propose[state]{Samples: s.Samples, Read: proposals}
+		} else {
 			t.Generator = oneFirst{t.Generator}
 		}
 	}
@@ -68,6 +72,14 @@ func revised(steps state) (string, bool) {
 	}
 	answer := reply.Candidate(steps[len(steps)-1])
 	return answer, answer != ""
+}
+
+// proposals takes each code block as one candidate, or else each line.
+func proposals(_ state, text string) []string {
+	if blocks := reply.CodeBlocks(text); len(blocks) > 0 {
+		return blocks
+	}
+	return reply.Lines(text)
 }
 
 // oneFirst begins with a single sample, which is all that an easy problem needs.
