@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"hash/maphash"
 	"strings"
 
 	"github.com/ramify/ramify"
@@ -14,7 +15,15 @@ type claimed struct {
 	seq      int64
 	listed   listing // as last saved; zero if that is unknown
 	messages map[messageKey]storedMessage
+	nodes    map[string]storedNode // by ID
 }
+
+type storedNode struct {
+	seq int64
+	sum uint64 // of its record
+}
+
+var seed = maphash.MakeSeed()
 
 // A listing holds the parts of a run from which its row in that table is made.
 type listing struct {
@@ -53,14 +62,33 @@ func (s *Store) Save(ctx context.Context, run ramify.Run, nodes []ramify.Node) e
 			err = c.list(ctx, tx, &run)
 		}
 		for i := 0; err == nil && i < len(nodes); i++ {
-			_, err = tx.ExecContext(ctx, `INSERT INTO nodes (run, id, record) VALUES (?, ?, ?)
-				ON CONFLICT (run, id) DO UPDATE SET record = excluded.record WHERE record != excluded.record`, c.seq, nodes[i].ID, string(records[i]))
+			err = c.saveNode(ctx, tx, nodes[i].ID, records[i])
 		}
 		if tx.runs[run.ID] = c; run.Status != ramify.Running {
 			delete(tx.runs, run.ID)
 		}
 		return err
 	})
+}
+
+// saveNode leaves alone a node that is stored as it is, as most are when a run ends.
+func (c *claimed) saveNode(ctx context.Context, tx *writer, id string, record []byte) (err error) {
+	stored, known := c.nodes[id]
+	sum, added := maphash.Bytes(seed, record), false
+	switch {
+	case !known:
+		stored.seq, added, err = tx.insert(ctx, "INSERT INTO nodes (run, id, record) VALUES (?, ?, ?) ON CONFLICT DO NOTHING", c.seq, id, string(record))
+		if err == nil && !added {
+			err = tx.QueryRowContext(ctx, "UPDATE nodes SET record = ? WHERE run = ? AND id = ? RETURNING seq", string(record), c.seq, id).Scan(&stored.seq)
+		}
+	case stored.sum != sum:
+		_, err = tx.ExecContext(ctx, "UPDATE nodes SET record = ? WHERE seq = ?", string(record), stored.seq)
+	}
+	if c.nodes == nil {
+		c.nodes = map[string]storedNode{}
+	}
+	c.nodes[id] = storedNode{stored.seq, sum}
+	return err
 }
 
 // list brings the run's row in the table listing up to date.
