@@ -65,7 +65,7 @@ func newPuzzleBench(ctx context.Context, o options) (b puzzleBench, err error) {
 // ours runs the command. If rounds are given, it must reach the answers that it reached in them.
 func (b puzzleBench) ours(ctx context.Context, p procedure, d delay, rounds trials, flags ...string) (trials, error) {
 	flags = slices.Concat([]string{"--model", "openai:recorded"}, p.flags, flags)
-	got, err := b.run(ctx, ourSolver(b.command, b.dir, flags...), d, time.Second)
+	got, err := b.run(ctx, ourSolver(b.command, b.dir, flags...), d, 2*time.Second)
 	for i := 0; err == nil && i < len(rounds); i++ {
 		// A request that an early stop cancels may not reach the server.
 		if t := got[i]; t.answer != rounds[i].answer || t.usage.Requests < len(t.exchanges) {
@@ -105,7 +105,7 @@ func puzzleEven(ctx context.Context, o options) (rows []row, err error) {
 	}
 	var peer trials
 	if exec.CommandContext(ctx, *pythonFlag, "-c", "import tot.methods.bfs, tot.tasks.game24").Run() == nil {
-		if peer, err = b.run(ctx, peerSolver(*pythonFlag), evenDelay, 3*time.Second); err != nil {
+		if peer, err = b.run(ctx, peerSolver(*pythonFlag), evenDelay, 10*time.Second); err != nil {
 			return nil, fmt.Errorf("tree-of-thoughts-llm: %w", err)
 		}
 		fmt.Fprintf(o.log, "  tree-of-thoughts-llm waits %.2f s for the server\n", peer.requests()*replyDelay.Seconds())
@@ -119,6 +119,7 @@ func puzzleEven(ctx context.Context, o options) (rows []row, err error) {
 		if err != nil {
 			return nil, err
 		}
+		fmt.Fprintf(o.log, "  %s takes %.2f s of CPU\n", p.name, got.mean(func(t trial) float64 { return t.cpu.Seconds() }))
 		what := "Game of 24, replies after 200 ms: " + p.name
 		if peer != nil {
 			if p.flags != nil && got.solved() != peer.solved() {

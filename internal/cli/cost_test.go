@@ -4,6 +4,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/ramify/ramify/internal/view"
 )
 
 func TestCacheServesALaterRun(t *testing.T) {
@@ -66,16 +68,20 @@ func TestAJudgeHasItsOwnModelAndPrice(t *testing.T) {
 	t.Parallel()
 	var verdicts atomic.Int64
 	u := newUser(t, func(c chat) string {
-		if !strings.HasPrefix(c.Messages[0].Content, "Can the numbers") {
+		if quick := strings.HasPrefix(c.Messages[0].Content, "Can the numbers"); quick != (c.Model == "cheap") {
 			t.Errorf("%s was asked %v", c.Model, c.Messages)
+		} else if quick {
+			verdicts.Add(1)
+			return map[bool]string{true: "sure", false: "impossible"}[c.last() == "2 3 4"]
 		}
-		verdicts.Add(1)
-		return "likely"
+		return player(c)
 	})
-	got := u.json(1, "solve", "1 1 1 1", "--task", "game24", "--strategy", "bfs", "--model", "random", "--judge-model", "openai:m", "--price", "1000,0", "--quick-judge")
-	tokens := 100 * int(verdicts.Load())
-	if cost := *got.Usage.Cost; tokens == 0 || got.Usage.InputTokens != tokens || int(cost*1000+0.5) != tokens {
-		t.Errorf("%d verdicts came to %+v and $%v", verdicts.Load(), got.Usage, cost)
+	p := u.run(0, "solve", "2 3 4 6", "--task", "game24", "--json", "--quick-judge", "--judge-model", "openai:cheap", "--price", "1000000,0", "--judge-price", "10000,0")
+	judged := verdicts.Load()
+	want := float64(100*(u.requests.Load()-judged) + judged) // each request has 100 input tokens
+	if cost := *decode[view.Run](p).Usage.Cost; judged == 0 || cost != want || strings.Contains(p.stderr.String(), "warning") {
+		t.Errorf("got $%v with %d verdicts, want $%v\n%s", cost, judged, want, &p.stderr)
 	}
+	contains(t, u.run(2, "solve", "q", "--judge-price", "1,1").stderr.String(), "needs --judge-model")
 	contains(t, u.run(2, "solve", "q", "--paper", "--quick-judge").stderr.String(), "leave out")
 }

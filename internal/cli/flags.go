@@ -68,14 +68,19 @@ func (r *runFlags) register(f *pflag.FlagSet) {
 		}
 		return errors.New("give a share from 0 to 0.5, such as 0.05")
 	}}, "hedge", fmt.Sprintf("share of the budget set aside for sending stalled requests again (default %v in a search without a limit of yours, else 0)", spec.DefaultHedge))
-	f.Var(parsed{"IN,OUT", func(text string) error {
+	f.Var(priceFlag(&s.Price), "price", "dollars for a million input and output tokens")
+	f.Var(priceFlag(&s.JudgePrice), "judge-price", "the same, for --judge-model")
+}
+
+func priceFlag(price **ramify.Price) parsed {
+	return parsed{"IN,OUT", func(text string) error {
 		in, out, _ := strings.Cut(text, ",")
-		s.Price = &ramify.Price{}
-		if dollars(in, &s.Price.Input) && dollars(out, &s.Price.Output) {
+		p := &ramify.Price{}
+		if *price = p; dollars(in, &p.Input) && dollars(out, &p.Output) {
 			return nil
 		}
 		return errors.New("give two amounts, such as 0.40,1.60")
-	}}, "price", "dollars for a million input and output tokens")
+	}}
 }
 
 func registerSources(f *pflag.FlagSet, s *spec.Spec) {

@@ -160,6 +160,9 @@ func (s Spec) Amend(flags Spec) Spec {
 	if flags.Model != "" || flags.JudgeModel != "" { // a price belongs to a model
 		s.Price = nil
 	}
+	if flags.JudgeModel != "" || flags.JudgePrice != nil {
+		s.JudgePrice = flags.JudgePrice
+	}
 	s.Model, s.JudgeModel, s.Price = cmp.Or(flags.Model, s.Model), cmp.Or(flags.JudgeModel, s.JudgeModel), cmp.Or(flags.Price, s.Price)
 	s.Reasoning, s.Protocol, s.Seed = cmp.Or(flags.Reasoning, s.Reasoning), cmp.Or(flags.Protocol, s.Protocol), cmp.Or(flags.Seed, s.Seed)
 	s.CheckTimeout, s.ToolTimeout = cmp.Or(flags.CheckTimeout, s.CheckTimeout), cmp.Or(flags.ToolTimeout, s.ToolTimeout)

@@ -56,10 +56,18 @@ func priced(hosted []string) []string {
 
 // priceOf returns the price of one of the models of s, or nil if it is unknown.
 func (s Spec) priceOf(name string) *ramify.Price {
-	if s.Price != nil && slices.Contains(priced(s.Hosted()), name) {
+	switch {
+	case s.JudgePrice != nil && name == s.JudgeModel:
+		return s.JudgePrice
+	case s.Price != nil && slices.Contains(priced(s.sharingPrice()), name):
 		return s.Price
 	}
 	return listPrice(name)
+}
+
+// sharingPrice returns the hosted models of s, less a judge that has a price of its own.
+func (s Spec) sharingPrice() []string {
+	return slices.DeleteFunc(s.Hosted(), func(name string) bool { return s.JudgePrice != nil && name == s.JudgeModel })
 }
 
 // SharePrice settles which models the one --price of several specs is for, and
@@ -68,12 +76,12 @@ func SharePrice(specs []Spec) []string {
 	var hosted []string
 	for _, s := range specs {
 		if s.Price != nil {
-			hosted = append(hosted, s.Hosted()...)
+			hosted = append(hosted, s.sharingPrice()...)
 		}
 	}
 	names := priced(hosted)
 	for i, s := range specs {
-		if !slices.ContainsFunc(s.Hosted(), func(name string) bool { return slices.Contains(names, name) }) {
+		if !slices.ContainsFunc(s.sharingPrice(), func(name string) bool { return slices.Contains(names, name) }) {
 			specs[i].Price = nil
 		}
 	}
@@ -82,6 +90,9 @@ func SharePrice(specs []Spec) []string {
 
 // checkPrices refuses a limit in dollars that could not be kept.
 func (s Spec) checkPrices() error {
+	if s.JudgePrice != nil && s.JudgeModel == "" {
+		return Invalid("--judge-price needs --judge-model: for the one model, give --price")
+	}
 	for _, name := range s.Hosted() {
 		if s.Budget.Cost > 0 && s.priceOf(name) == nil {
 			return Invalid("--max-cost needs the price of %s: add --price IN,OUT, in dollars for a million tokens", name)

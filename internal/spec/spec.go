@@ -32,6 +32,7 @@ type Spec struct {
 	JudgeModel string        `json:"judge_model,omitempty"`
 	Reasoning  string        `json:"reasoning,omitempty"`
 	Price      *ramify.Price `json:"price,omitempty"`
+	JudgePrice *ramify.Price `json:"judge_price,omitempty"`
 	Budget     ramify.Budget `json:"budget"` // as the user gave it
 	Seed       int64         `json:"seed,omitempty"`
 	Hedge      *float64      `json:"hedge,omitempty"` // nil means the default

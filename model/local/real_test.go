@@ -42,6 +42,18 @@ func TestReal(t *testing.T) {
 		}
 	})
 
+	t.Run("one token gives the odds of labels, from a cached prompt", func(t *testing.T) {
+		req := say("Is snow white? Say yes or no.")
+		req.Labels = []string{"yes", "no"}
+		if _, err := m.Generate(t.Context(), req); err != nil {
+			t.Fatal(err)
+		}
+		resp, err := m.Generate(t.Context(), req)
+		if err != nil || len(resp.Replies[0].Odds) != 2 || resp.Replies[0].Cut || resp.OutputTokens != 1 || resp.CachedTokens == 0 {
+			t.Errorf("got %+v, %v", resp, err)
+		}
+	})
+
 	t.Run("the key is required", func(t *testing.T) {
 		resp, err := http.Post(m.server.URL+"/v1/chat/completions", "application/json", strings.NewReader("{}"))
 		if err != nil {

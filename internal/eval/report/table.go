@@ -71,8 +71,12 @@ func cells(r *eval.Report) [][]string {
 	column("outages", func(x eval.Result) string { return when(x.Failed > 0, "%d", x.Failed) })
 	column("requests", perRun("%.1f", func(x eval.Result) float64 { return float64(x.Usage.Requests) }))
 	column("unrecorded", perRun("%.1f", func(x eval.Result) float64 { return float64(x.Usage.Missed) }))
+	column("reused", perRun("%.1f", func(x eval.Result) float64 { return float64(x.Usage.Reused) }))
 	column("samples", perRun("%.1f", func(x eval.Result) float64 { return float64(x.Usage.Samples) }))
 	column("tokens", perRun("%.0f", func(x eval.Result) float64 { return float64(x.Usage.Tokens()) }))
+	column("input cached", func(x eval.Result) string {
+		return when(x.Usage.CachedTokens > 0, "%d%%", 100*x.Usage.CachedTokens/max(x.Usage.InputTokens, 1))
+	})
 	column("dollars", perRun("%.4f", dollars))
 	column("seconds", perRun("%.2f", func(x eval.Result) float64 { return x.Seconds }))
 	return rows
