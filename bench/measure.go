@@ -2,14 +2,14 @@ package main
 
 import (
 	"fmt"
-	"runtime"
+	"runtime/debug"
 	"slices"
 	"time"
 )
 
 // cpuOf returns the CPU time that this process spends on f, collection of its garbage included.
 func cpuOf(f func() error) (time.Duration, error) {
-	runtime.GC()
+	debug.FreeOSMemory() // or a small size would be spared the page faults that a large one pays for
 	before := processCPU()
 	err := f()
 	return processCPU() - before, err
@@ -34,6 +34,23 @@ func medians(rounds int, measures ...func() (time.Duration, error)) ([]time.Dura
 		middle[i] = all[i][rounds/2]
 	}
 	return middle, nil
+}
+
+// scaled measures a large size once, and its tenth before and after, so that a
+// change in the machine's load falls on both.
+func scaled(measure func(large bool) (time.Duration, error)) (large, tenth time.Duration, err error) {
+	for _, isLarge := range []bool{false, false, true, false, false} {
+		d, err := measure(isLarge)
+		switch {
+		case err != nil:
+			return 0, 0, err
+		case isLarge:
+			large = d
+		default:
+			tenth += d / 4
+		}
+	}
+	return large, tenth, nil
 }
 
 // sized returns the size of a benchmark.

@@ -61,34 +61,52 @@ func evalScale(ctx context.Context, o options) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	var ends [2]ending
-	for i, count := range []int{o.sized(1000, 2), o.sized(10_000, 20)} {
-		data, path := []byte("input\n"), filepath.Join(o.dir, fmt.Sprint(count))
-		for n := range count {
-			data = fmt.Appendf(data, "%d %d %d %d\n", 1+n%10, 1+n/10%10, 1+n/100%10, 1+(n+n/1000)%10)
+	peaks := map[bool]int{}
+	large, tenth, err := scaled(func(large bool) (time.Duration, error) {
+		count := o.sized(1000, 2)
+		if large {
+			count *= 10
 		}
-		if err := os.WriteFile(path+".csv", data, 0o600); err != nil {
-			return nil, err
-		}
-		ends[i], err = execute(ctx, program, "eval", "--task", "game24", "--strategy", "cot", "--model", "random",
-			"--data", path+".csv", "--store", path+".db", "--json", "--quiet")
-		if err != nil {
-			return nil, err
-		}
-		var report struct {
-			Results []struct{ Problems, Failed int }
-		}
-		if json.Unmarshal(ends[i].output, &report) != nil || len(report.Results) != 1 || report.Results[0].Problems-report.Results[0].Failed != count {
-			return nil, fmt.Errorf("the eval did not score %d problems: %.300s", count, ends[i].output)
-		}
+		end, err := evaluate(ctx, program, o.dir, count)
+		peaks[large] = end.peakKiB
+		return end.cpu, err
+	})
+	if err != nil {
+		return nil, err
 	}
-	small, large := ends[0], ends[1]
 	memory := row{what: "Its peak of resident memory", ours: "not measured: only Linux tells"}
-	if small.peakKiB > 0 {
-		memory.ours, memory.beside = fmt.Sprintf("%d MiB", large.peakKiB>>10), fmt.Sprintf("a tenth: %d MiB", small.peakKiB>>10)
-		memory.ratio, memory.goal = float64(large.peakKiB)/float64(small.peakKiB), atMost(1.25)
+	if peaks[false] > 0 {
+		memory.ours, memory.beside = fmt.Sprintf("%d MiB", peaks[true]>>10), fmt.Sprintf("a tenth: %d MiB", peaks[false]>>10)
+		memory.ratio, memory.goal = float64(peaks[true])/float64(peaks[false]), atMost(1.25)
 	}
-	return []row{cpuRow("CPU for an `eval` of 10,000 rows", large.cpu, small.cpu, "a tenth", 12), memory}, nil
+	return []row{cpuRow("CPU for an `eval` of 10,000 rows", large, tenth, "a tenth", 12), memory}, nil
+}
+
+// evaluate has the simulated model try some puzzles, with a new store.
+func evaluate(ctx context.Context, program, dir string, count int) (ending, error) {
+	dir, err := os.MkdirTemp(dir, "")
+	if err != nil {
+		return ending{}, err
+	}
+	data, path := []byte("input\n"), filepath.Join(dir, "puzzles.csv")
+	for n := range count {
+		data = fmt.Appendf(data, "%d %d %d %d\n", 1+n%10, 1+n/10%10, 1+n/100%10, 1+(n+n/1000)%10)
+	}
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		return ending{}, err
+	}
+	end, err := execute(ctx, program, "eval", "--task", "game24", "--strategy", "cot", "--model", "random",
+		"--data", path, "--store", filepath.Join(dir, "ramify.db"), "--json", "--quiet")
+	if err != nil {
+		return ending{}, err
+	}
+	var report struct {
+		Results []struct{ Problems, Failed int }
+	}
+	if json.Unmarshal(end.output, &report) != nil || len(report.Results) != 1 || report.Results[0].Problems-report.Results[0].Failed != count {
+		return ending{}, fmt.Errorf("the eval did not score %d problems: %.300s", count, end.output)
+	}
+	return end, nil
 }
 
 func storeScale(ctx context.Context, o options) ([]row, error) {

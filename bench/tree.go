@@ -83,16 +83,17 @@ func treeScale(ctx context.Context, o options) ([]row, error) {
 		{"CPU for a tree of 111,111 nodes: best-first, stored, loaded and printed", stored},
 		{"The same in memory: breadth-first, a request for every node of a level at once", wide},
 	} {
-		depth := o.sized(5, 2)
-		small, err := medians(3, func() (time.Duration, error) { return cpuOf(func() error { return b.grow(depth - 1) }) })
+		large, tenth, err := scaled(func(large bool) (time.Duration, error) {
+			depth := o.sized(4, 1)
+			if large {
+				depth++
+			}
+			return cpuOf(func() error { return b.grow(depth) })
+		})
 		if err != nil {
 			return nil, err
 		}
-		large, err := cpuOf(func() error { return b.grow(depth) })
-		if err != nil {
-			return nil, err
-		}
-		rows = append(rows, cpuRow(b.what, large, small[0], "a tenth", 12))
+		rows = append(rows, cpuRow(b.what, large, tenth, "a tenth", 12))
 	}
 	return rows, nil
 }
