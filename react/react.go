@@ -51,7 +51,7 @@ const (
 	ReAct Style = iota
 	// Act writes no thoughts.
 	Act
-	// Monologue, the paper's ReAct-IM, only restates the goal and the feedback, before each action.
+	// Monologue is the paper's ReAct-IM. It only restates the goal and the feedback, before each action.
 	Monologue
 )
 
