@@ -5,8 +5,9 @@ Usage: tiny.py OUT SFT DPO
 SFT and DPO are files that ramify export wrote.
 """
 
+import contextlib
+import importlib
 import json
-import runpy
 import sys
 import tempfile
 from pathlib import Path
@@ -22,6 +23,10 @@ from transformers import (
     PreTrainedTokenizerFast,
 )
 from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
+
+sys.dont_write_bytecode = True
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+train: Any = importlib.import_module("train")
 
 START, END = "<|im_start|>", "<|im_end|>"
 TEMPLATE = (
@@ -70,7 +75,6 @@ def make(out: str) -> Any:
 
 def check_loss(out: str, tokenizer: Any, scratch: Path) -> None:
     """The trie's loss is the library's, on the model's weighted turns and no others."""
-    train = runpy.run_path(str(Path(__file__).parent.parent / "train.py"))
 
     def turn(role: str, content: str, **more: int) -> dict[str, Any]:
         return {"role": role, "content": content, **more}
@@ -92,8 +96,8 @@ def check_loss(out: str, tokenizer: Any, scratch: Path) -> None:
     ]
     path = scratch / "chats.jsonl"
     path.write_text("".join(json.dumps({"messages": chat}) + "\n" for chat in chats))
-    examples = list(train["encode"](tokenizer, str(path)))
-    batch = train["collate"](examples)
+    examples = list(train.encode(tokenizer, str(path)))
+    batch = train.collate(examples)
     assert tokenizer.decode(batch["labels"]) == f"4 * 6{END}24{END}4 + 20{END}"
 
     model = AutoModelForCausalLM.from_pretrained(out, attn_implementation="sdpa")
@@ -104,9 +108,7 @@ def check_loss(out: str, tokenizer: Any, scratch: Path) -> None:
             total += model(torch.tensor([tokens]), labels=labels).loss.item() * (
                 len(tokens) - at
             )
-    assert (
-        abs(train["loss_of"](model, batch).item() - total / len(batch["labels"])) < 1e-4
-    )
+    assert abs(train.loss_of(model, batch).item() - total / len(batch["labels"])) < 1e-4
 
 
 def check_formats(out: str, tokenizer: Any, scratch: Path, sft: str, dpo: str) -> None:
@@ -132,10 +134,48 @@ def check_formats(out: str, tokenizer: Any, scratch: Path, sft: str, dpo: str) -
         assert result.training_loss > 0
 
 
+def check_resume(out: str, scratch: Path, sft: str) -> None:
+    """Training that is stopped goes on from its last save, and ends as it would have."""
+    settings = {
+        "base": out,
+        "train": sft,
+        "validation": sft,
+        "out": "model",
+        "full": False,
+    }
+    job = {**settings, "epochs": 2, "learning_rate": 0.005, "batch_size": 4, "seed": 0}
+    train.SAVE_SECONDS = 0
+
+    def run(folder: str, stop_at: int = 0) -> list[dict[str, float]]:
+        events: list[dict[str, float]] = []
+
+        def report(**event: float) -> None:
+            events.append(event)
+            if event.get("step") == stop_at:
+                raise InterruptedError
+
+        train.report = report
+        (scratch / folder).mkdir(exist_ok=True)
+        with contextlib.chdir(scratch / folder), contextlib.suppress(InterruptedError):
+            train.train(job)
+        return events
+
+    def values(events: list[dict[str, float]], name: str) -> list[float]:
+        return [event[name] for event in events if name in event]
+
+    whole, _, resumed = run("whole"), run("stopped", stop_at=3), run("stopped")
+    assert values(resumed, "step")[0] == 3
+    for name in ("history", "validation_after"):
+        torch.testing.assert_close(
+            values(resumed, name), values(whole, name), atol=1e-3, rtol=0
+        )
+
+
 def main(out: str, sft: str, dpo: str) -> None:
     tokenizer = make(out)
     with tempfile.TemporaryDirectory() as scratch:
         check_loss(out, tokenizer, Path(scratch))
+        check_resume(out, Path(scratch), sft)
         check_formats(out, tokenizer, Path(scratch), sft, dpo)
 
 
