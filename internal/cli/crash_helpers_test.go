@@ -63,7 +63,7 @@ func solveWith(strategy string) []string {
 		return with(args, "--task", "plain.yaml", "Which number?")
 	}
 	protocol := []string{"text", "native"}[slices.Index(spec.Strategies, strategy)%2]
-	return with(args, "--task", "agent.yaml", "--protocol", protocol, "--max-steps", "5", "Which number?")
+	return with(args, "--task", "agent.yaml", "--protocol", protocol, "--max-steps", "5", "Which number, by your notes?")
 }
 
 func (b *bench) serve(w http.ResponseWriter, r *http.Request) {
@@ -102,6 +102,8 @@ func (b *bench) serve(w http.ResponseWriter, r *http.Request) {
 			call := map[string]string{"name": tool, "arguments": fmt.Sprintf("{%q: %q}", argument, input)}
 			message["content"], message["tool_calls"] = "I go on.", []any{map[string]any{"id": tag, "type": "function", "function": call}}
 		}
+	case strings.Contains(req.Messages[1].Content, "by your notes"): // so that a vote has to give way to the agent
+		message["content"] = fmt.Sprintf("I guess.\nAnswer: %d", 2*(n%30))
 	default:
 		message["content"] = fmt.Sprintf("I think of %d.\nAnswer: %d", n%97, n%30)
 	}

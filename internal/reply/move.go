@@ -39,7 +39,7 @@ func SplitCommand(command string) (name, input string, ok bool) {
 // A command that is one of the valid ones but for letter case or a full stop is given
 // their spelling.
 //
-// The error is a sentence for the model that says what to mend.
+// The error tells the model what to mend.
 func ReadMove(text string, valid []string) (Move, error) {
 	text = narrowLabels(visible(text))
 	own := ownText(text)
@@ -64,10 +64,10 @@ func ReadMove(text string, valid []string) (Move, error) {
 	case s.thinking && thought != "":
 		return Move{Thought: thought}, nil
 	}
-	return Move{}, errors.New("Your reply has no action. " + writeMove)
+	return Move{}, errors.New("it has no action; " + writeMove)
 }
 
-const writeMove = "Write Action: and one command"
+const writeMove = "write Action: and one command"
 
 // A moveScanner finds the command that counts, line by line.
 type moveScanner struct {
@@ -116,7 +116,7 @@ func (s *moveScanner) readLine() (*Move, error) {
 		s.expecting = marked
 	case marked && noAction.MatchString(command) && strings.ContainsFunc(command, unicode.IsLetter) && !slices.Contains(s.valid, command):
 	case marked && openCommand.MatchString(command):
-		return nil, errors.New("Your action is incomplete: its bracket is not closed. " + writeMove)
+		return nil, errors.New("the bracket of its action is not closed; " + writeMove)
 	case marked:
 		return move, nil
 	default:

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 
@@ -57,7 +58,7 @@ func (r *reader) exampleKeys(e *Example) []key {
 
 var (
 	toolSpec = regexp.MustCompile(`^(calculator$|wiki$|(wiki|docs|mcp):\S)`)
-	toolName = regexp.MustCompile(`^[\pL\pN_-]{1,64}$`)
+	toolName = regexp.MustCompile(`^[\pL\pN_-]+$`)
 )
 
 func (r *reader) tool(n *yaml.Node, earlier []Tool) (t Tool) {
@@ -75,7 +76,7 @@ func (r *reader) tool(n *yaml.Node, earlier []Tool) (t Tool) {
 	given := r.mapping(n, "a tool", r.toolKeys(&t), "name", "run")
 	switch name := given["name"]; {
 	case t.Name == "":
-	case !toolName.MatchString(t.Name):
+	case !toolName.MatchString(t.Name) || utf8.RuneCountInString(t.Name) > 64:
 		r.fail(name, "a tool's name is up to 64 letters, digits, _ and -, not %s", describe(name))
 	case strings.EqualFold(t.Name, "finish"):
 		r.fail(name, "finish is how the model gives its answer; choose another name")
