@@ -24,6 +24,7 @@ func (s Retry) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error
 	req := s.Prompt.request("cot", root.Problem(), 1)
 	var first *ramify.Node
 	var got samples
+	var cut cuts
 	tries := 0
 	for !got.final && (s.Samples == 0 || tries < s.Samples) {
 		tries++
@@ -31,9 +32,7 @@ func (s Retry) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error
 		if got, err = s.Prompt.sample(ctx, root, fmt.Sprintf("cot.%d", tries), req, true); err != nil {
 			return first, err
 		}
-		if errors.Is(got.unreadable, ask.ErrNoRoom) {
-			req.MaxTokens = ask.RoomToReason(req.MaxTokens)
-		}
+		cut.makeRoom(&req, got.unreadable)
 		for _, n := range got.ends {
 			if ok, err := n.Submit(ctx, n.Answer); ok || err != nil {
 				return n, err
@@ -45,4 +44,18 @@ func (s Retry) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error
 		return nil, got.unreadable
 	}
 	return first, fmt.Errorf("%w: none of %d attempts passed the check", ramify.ErrUnsolved, tries)
+}
+
+// cuts counts the replies in a row that the length limit cut.
+type cuts int
+
+// makeRoom raises the length limit for a model that needs more. One cut reply is
+// more likely a loop, and a higher limit may not fit the budget.
+func (c *cuts) makeRoom(req *ramify.Request, unreadable error) {
+	if *c++; !errors.Is(unreadable, ask.ErrCut) {
+		*c = 0
+	}
+	if *c > 1 || errors.Is(unreadable, ask.ErrNoRoom) {
+		req.MaxTokens = ask.RoomToReason(req.MaxTokens)
+	}
 }

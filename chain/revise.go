@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/ramify/ramify"
-	"github.com/ramify/ramify/internal/ask"
 )
 
 // Revise searches on the feedback of the run's check and score. It makes one
@@ -60,7 +59,7 @@ type revision struct {
 	run         int // revisions since the last fresh attempt or higher score
 	due         int // fresh attempts before the next revision
 	pause       int // what was due after the last revision, if it brought nothing
-	cuts        int // replies in a row that the length limit cut
+	cuts        cuts
 }
 
 // Grow implements [ramify.Strategy].
@@ -83,7 +82,7 @@ func (s Revise) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, erro
 		if err != nil && (len(r.drafts) == 0 || !errors.Is(err, ramify.ErrContextFull)) {
 			return r.best.Node, err
 		}
-		r.makeRoom(got.unreadable)
+		r.cuts.makeRoom(&r.first, got.unreadable)
 		brought := nothing
 		for _, n := range got.ends {
 			if ok, err := n.Submit(ctx, n.Answer); ok || err != nil {
@@ -97,17 +96,6 @@ func (s Revise) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, erro
 		return nil, got.unreadable
 	}
 	return r.best.Node, fmt.Errorf("%w: none of %d attempts, with %d different answers, passed the check", ramify.ErrUnsolved, tries, len(r.drafts))
-}
-
-// makeRoom raises the length limit for a model that needs more. One cut reply is
-// more likely a loop, and a higher limit may not fit the budget.
-func (r *revision) makeRoom(unreadable error) {
-	if r.cuts++; !errors.Is(unreadable, ask.ErrCut) {
-		r.cuts = 0
-	}
-	if r.cuts > 1 || errors.Is(unreadable, ask.ErrNoRoom) {
-		r.first.MaxTokens = ask.RoomToReason(r.first.MaxTokens)
-	}
 }
 
 // learn enters a rejected answer.
