@@ -24,8 +24,9 @@ func (p *pace) note(role string, d time.Duration) {
 	if p.times == nil {
 		p.times = map[string][]time.Duration{}
 	}
-	times := append(p.times[role], d)
-	p.times[role] = times[max(len(times)-remembered, 0):]
+	if p.times[role] = append(p.times[role], d); len(p.times[role]) > remembered {
+		p.times[role] = p.times[role][1:]
+	}
 }
 
 // patience returns the time after which a request counts as stalled, or 0 if

@@ -11,7 +11,7 @@ import (
 func TestCacheServesALaterRun(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, player)
-	puzzle := []string{"solve", "2 3 4 6", "--task", "game24", "--price", "1,1"}
+	puzzle := []string{"solve", "2 3 4 6", "--task", "game24", "--price", "1,1", "--hedge", "0"}
 	first := u.json(0, puzzle...)
 	again := u.json(0, append(puzzle, "--cache")...)
 	if again.Answer != first.Answer || again.Usage.Reused != first.Usage.Requests || again.Usage.Tokens() > 0 || int(u.requests.Load()) != first.Usage.Requests {
@@ -76,7 +76,7 @@ func TestAJudgeHasItsOwnModelAndPrice(t *testing.T) {
 		}
 		return player(c)
 	})
-	p := u.run(0, "solve", "2 3 4 6", "--task", "game24", "--json", "--quick-judge", "--judge-model", "openai:cheap", "--price", "1000000,0", "--judge-price", "10000,0")
+	p := u.run(0, "solve", "2 3 4 6", "--task", "game24", "--json", "--hedge", "0", "--quick-judge", "--judge-model", "openai:cheap", "--price", "1000000,0", "--judge-price", "10000,0")
 	judged := verdicts.Load()
 	want := float64(100*(u.requests.Load()-judged) + judged) // each request has 100 input tokens
 	if cost := *decode[view.Run](p).Usage.Cost; judged == 0 || cost != want || strings.Contains(p.stderr.String(), "warning") {

@@ -31,7 +31,7 @@ func TestOdds(t *testing.T) {
 		want    string
 		limit   float64 // of the next request
 	}{
-		{"spellings of a label add up", false, firstToken(map[string]float64{"sure": 0.1, " Sure": 0.1, "like": 0.52, "imposs": 0.08, "No": 0.2}), "likely false [0.25 0.65 0.10 0.00]", 1},
+		{"spellings of a label add up", false, firstToken(map[string]float64{"sure": 0.1, " " + "Sure": 0.1, "like": 0.52, "imposs": 0.08, "No": 0.2}), "likely false [0.25 0.65 0.10 0.00]", 1},
 		{"a letter, or the start of two labels, counts for none", false, firstToken(map[string]float64{"sure": 0.6, "l": 0.2, "imp": 0.2}), "sure false [1.00 0.00 0.00 0.00]", 1},
 		{"a model that begins otherwise keeps its text", false, firstToken(map[string]float64{"Let": 0.9, "sure": 0.1}), "imp true []", 8},
 		{"unless a grammar holds it to the labels", true, firstToken(map[string]float64{"Let": 0.9, "sure": 0.1}), "sure false [1.00 0.00 0.00 0.00]", 1},
