@@ -48,6 +48,7 @@ func TestHedge(t *testing.T) {
 		{"not without leave", []int{1, 1, 1}, []int{60}, "", 0, 9, 60, 0, nil},
 		{"not without a free place", []int{1, 1, 1}, []int{60}, "", 9, 1, 60, 0, nil},
 		{"not before the pace is known", []int{1, 1}, []int{60}, "", 9, 9, 60, 0, nil},
+		{"instant answers show no pace", []int{0, 0, 0}, []int{60}, "", 9, 9, 60, 0, nil},
 		{"not where long replies are usual", []int{1, 1, 1, 1, 9, 9}, []int{12}, "", 9, 9, 12, 0, nil},
 		{"later for a new role", []int{1, 1, 1}, []int{60, 1}, "other", 9, 9, 7, 1, nil},
 		{"a failed hedge does no harm", []int{1, 1, 1}, []int{60, -1}, "", 9, 9, 60, 1, nil},

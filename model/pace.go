@@ -10,6 +10,9 @@ const (
 	remembered    = 64 // answers of each role
 	fewest        = 3  // answers that show a pace
 	leastPatience = 500 * time.Millisecond
+
+	// A faster answer came from some cache, and says nothing of the model's pace.
+	instant = 50 * time.Millisecond
 )
 
 // A pace knows how long a server's recent answers took.
@@ -19,6 +22,9 @@ type pace struct {
 }
 
 func (p *pace) note(role string, d time.Duration) {
+	if d < instant {
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.times == nil {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/ramify/ramify/internal/view"
 )
@@ -54,6 +55,7 @@ func TestAStalledRequestIsSentAgain(t *testing.T) {
 		if c.last() == "3 8" && !stalled.Swap(true) {
 			<-c.Context().Done()
 		}
+		time.Sleep(60 * time.Millisecond) // as a model takes time
 		return player(c)
 	})
 	got := u.json(0, "solve", "2 3 4 6", "--task", "game24")

@@ -30,7 +30,7 @@ func TestStoppedRunIsKeptAndResumes(t *testing.T) {
 		t.Run(signal.String(), func(t *testing.T) {
 			reply, reached := stallOnce("3 8", player)
 			u := newUser(t, reply)
-			p := u.start(with(puzzle, "--json")...)
+			p := u.start(with(puzzle, "--json", "--hedge", "0")...)
 			<-reached
 			u.run(2, "resume", "last") // it is still running
 			if err := p.Process.Signal(signal); err != nil {
