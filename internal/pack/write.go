@@ -70,4 +70,3 @@ func lines[T any](items []T) ([]byte, error) {
 	}
 	return append(array, "\n]"...), nil
 }
-

@@ -129,7 +129,7 @@ func (b *Builder) openTool(ctx context.Context, t source) ([]ramify.Tool, error)
 	case "mcp":
 		client, err := mcp.Open(ctx, arg, mcp.Options{Dir: t.dir})
 		if err != nil {
-			return nil, fmt.Errorf("%w; check what follows mcp:", err)
+			return nil, fmt.Errorf("%w; check the command, URL or file after mcp: in --tool", err)
 		}
 		b.closers = append(b.closers, client)
 		return client.Tools(), nil
