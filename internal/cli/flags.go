@@ -41,6 +41,7 @@ func (r *runFlags) register(f *pflag.FlagSet) {
 	f.SortFlags = false
 	f.StringVar(&s.Task, "task", "", "a task file, or the `name` of a task: "+strings.Join(spec.TaskNames(), ", ")+" (default: the problem's own words)")
 	f.BoolVar(&s.Paper, "paper", false, "follow the paper's procedure, without ramify's improvements")
+	f.BoolVar(&s.Short, "short-prompts", false, "leave out the worked examples, for a model that was tuned elsewhere on an export")
 	f.Var(command(&s.Check), "check", "accepts the answer on its standard input by exit 0; otherwise its output goes back to the model")
 	f.Var(command(&s.Score), "score", "rates the answer on its standard input by printing a number from 0 to 1")
 	f.Var(command(&s.FinalCheck), "final-check", "a check of the last answer alone, which the search never sees")

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -212,5 +213,16 @@ func TestDoctor(t *testing.T) {
 	got := decode[struct{ OK bool }](u.run(3, "doctor", "--model", "local", "--json"))
 	if got.OK || u.requests.Load() > 0 {
 		t.Errorf("got %+v after %d requests", got, u.requests.Load())
+	}
+}
+
+func TestShortPromptsLeaveOutTheExamples(t *testing.T) {
+	u := newUser(t, func(c chat) string { return strconv.Itoa(len(c.Messages)) })
+	count := func(flags ...string) int {
+		n, _ := strconv.Atoi(u.json(0, with([]string{"solve", "--task", "hotpotqa", "--strategy", "io", "Who?"}, flags...)...).Answer)
+		return n
+	}
+	if long, short := count(), count("--short-prompts"); short == 0 || short > 2 || long <= 2 {
+		t.Errorf("%d messages, and %d with the flag", long, short)
 	}
 }
