@@ -27,7 +27,7 @@ func (w *work) appendNativeHistory(messages []ramify.Message, turns []*turn) []r
 		}
 		if !t.joined {
 			reply = len(messages)
-			messages = append(messages, ramify.Message{Role: "assistant", Content: t.thought, Opaque: t.opaque})
+			messages = append(messages, ramify.Message{Role: "assistant", Content: w.thought(t), Opaque: t.opaque})
 		}
 		id := t.act.id
 		if id == "" || used[id] {

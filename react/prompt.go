@@ -89,17 +89,18 @@ func (w *work) appendHistory(messages []ramify.Message, turns []*turn) []ramify.
 // word returns the texts of a turn, with this much of its observation.
 func (w *work) word(t *turn, observation string) *wording {
 	words := &t.worded
-	if words.heard != "" && words.native == w.Native && words.observation == observation {
+	thought := w.thought(t)
+	if words.heard != "" && words.native == w.Native && words.observation == observation && words.thought == thought {
 		return words
 	}
-	words.native, words.observation = w.Native, observation
+	words.native, words.observation, words.thought = w.Native, observation, thought
 	switch {
 	case t.act == nil:
 		words.said, words.heard = said(t.thought, nil), remarked(goOn, t)
 	case w.Native:
 		words.said, words.heard = w.arguments(t.act), cmp.Or(remarked(observation, t), "(nothing)")
 	default:
-		words.said, words.heard = said(t.thought, &t.act.Action), remarked("Observation: "+observation, t)
+		words.said, words.heard = said(thought, &t.act.Action), remarked("Observation: "+observation, t)
 	}
 	return words
 }

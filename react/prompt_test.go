@@ -106,3 +106,22 @@ func TestAContextThatNothingFitsFailsTheRun(t *testing.T) {
 		t.Errorf("got %v after %d requests, want ErrContextFull after a few", err, r.Usage.Requests)
 	}
 }
+
+func TestAContextFullOfThoughtsLeavesOutTheOlderOnes(t *testing.T) {
+	fake := &modeltest.Fake{Reply: func(req ramify.Request) string {
+		if done := strings.Count(text(req), "Action: read["); done < 20 {
+			return fmt.Sprintf("Thought: Thought %d. %s\nAction: read[%[1]d]", done, strings.Repeat("Hm. ", 100))
+		}
+		return "finish[x]"
+	}}
+	small := modeltest.Func(func(ctx context.Context, req *ramify.Request) (*ramify.Response, error) {
+		if len(text(*req)) > 6000 {
+			return nil, ramify.ErrContextFull
+		}
+		return fake.Generate(ctx, req)
+	})
+	r := solve(t, small, react.Agent{Tools: always("!"), MaxSteps: 30}, nil)
+	equal(t, "requests, with one refusal", r.Usage.Requests, 22)
+	holds(t, "prompt", text(lastRequest(fake)), "Action: read[0]\nObservation: 0!")
+	holds(t, "prompt", text(lastRequest(fake)), "Thought 19.")
+}

@@ -12,6 +12,9 @@ const (
 	stub        = 200   // what is left of an old one
 )
 
+// keptThoughts is how many of the latest thoughts a full context keeps.
+const keptThoughts = 2
+
 // observations returns what the prompt shows of each turn's observation. Where
 // they exceed the room, the oldest give way. The nodes keep the full texts.
 func (w *work) observations(turns []*turn) []string {
@@ -25,12 +28,32 @@ func (w *work) observations(turns []*turn) []string {
 	return shown
 }
 
-// shrink halves the room for observations until those up to a turn take less, and
-// reports whether they do. The examples are the last to give way.
+// thought returns what the prompt shows of a turn's thought. One that a person
+// wrote, or that is all there is to its turn, always stays.
+func (w *work) thought(t *turn) string {
+	if t.steps <= w.terse && t.act != nil && t.node.Edit == "" {
+		return ""
+	}
+	return t.thought
+}
+
+// shrink makes the prompt after a turn shorter, and reports whether it could. It
+// halves the room for observations, or leaves out the older thoughts if that gains
+// more. The examples are the last to go.
 func (w *work) shrink(at *turn) bool {
 	_, turns := at.path()
 	size := func() int { return len(strings.Join(w.observations(turns), "")) }
 	before, room := size(), w.room
+	older := 0
+	for _, t := range turns {
+		if t.steps <= at.steps-keptThoughts && t.act != nil && t.node.Edit == "" {
+			older += len(w.thought(t))
+		}
+	}
+	if older > before/2 {
+		w.terse = at.steps - keptThoughts
+		return true
+	}
 	for w.room > 0 {
 		if w.room = min(w.room, before) / 2; size() < before {
 			return true

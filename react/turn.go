@@ -36,9 +36,9 @@ type turn struct {
 
 // A wording holds the texts that stand for a turn in every later prompt.
 type wording struct {
-	observation string // as much of it as they show
-	native      bool
-	said, heard string // in a native call, the arguments and the result
+	observation, thought string // as much of them as is shown
+	native               bool
+	said, heard          string // in a native call, the arguments and the result
 }
 
 // An act is one action of a reply.

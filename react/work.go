@@ -27,6 +27,7 @@ type work struct {
 	insist   bool
 	branches bool     // a search is on, so a call with side effects waits for a person
 	heat     float64  // the temperature
+	terse    int      // steps whose thoughts a prompt leaves out
 	lessons  []string // from failed branches
 	room     int      // bytes of observations that a prompt may hold
 	asked    map[*ramify.Node]int
