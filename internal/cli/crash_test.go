@@ -81,6 +81,8 @@ func (c *crash) killAfter(nth int, delay time.Duration) {
 			_ = p.Process.Kill() // it may have ended
 		}
 	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.onCall = func(n int) {
 		if n == nth && delay == 0 {
 			kill()
