@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"testing"
 )
 
@@ -44,7 +46,8 @@ func startMediaWiki(t *testing.T) *mediaWiki {
 	}
 
 	m.maintain("install.php", "--dbtype=sqlite", "--dbpath="+dir, "--confpath="+dir, "--server="+m.url, "--scriptpath=", "--pass="+rand.Text(), "Wiki", "Admin")
-	m.set(fmt.Sprintf("$wgCacheDirectory = '%s/cache'; $wgJobRunRate = 0; $wgPingback = false; wfLoadExtension('Cite');", dir))
+	// No jobs run, so a cached page would keep showing a link to a later one as missing.
+	m.set(fmt.Sprintf("$wgCacheDirectory = '%s/cache'; $wgParserCacheType = CACHE_NONE; $wgJobRunRate = 0; $wgPingback = false; wfLoadExtension('Cite');", dir))
 	return m
 }
 
@@ -77,9 +80,9 @@ func (m *mediaWiki) set(line string) {
 func (m *mediaWiki) write(pages map[string]string) {
 	m.t.Helper()
 	dump := `<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/" version="0.11">`
-	for title, text := range pages {
+	for _, title := range slices.Sorted(maps.Keys(pages)) {
 		dump += fmt.Sprintf("<page><title>%s</title><ns>0</ns><revision><timestamp>2020-01-01T00:00:00Z</timestamp><text>%s</text></revision></page>",
-			html.EscapeString(title), html.EscapeString(text))
+			html.EscapeString(title), html.EscapeString(pages[title]))
 	}
 	path := filepath.Join(m.t.TempDir(), "dump.xml")
 	if err := os.WriteFile(path, []byte(dump+"</mediawiki>"), 0o600); err != nil {
