@@ -226,3 +226,8 @@ func TestShortPromptsLeaveOutTheExamples(t *testing.T) {
 		t.Errorf("%d messages, and %d with the flag", long, short)
 	}
 }
+
+func TestDoctorAsksAWiki(t *testing.T) {
+	u := newUser(t, always(""))
+	contains(t, u.start("doctor", "--tool", "wiki:"+u.server.URL+"/api.php").exits(1, 3).stdout.String(), "404")
+}

@@ -23,7 +23,7 @@ type Finding struct {
 }
 
 // Inspect checks the models and tools of a resolved spec. It downloads nothing,
-// and asks a server only about its models.
+// and asks a server only what it is and has.
 func Inspect(ctx context.Context, s Spec) []Finding {
 	var findings []Finding
 	for _, name := range slices.Compact(s.models()) {
@@ -33,6 +33,10 @@ func Inspect(ctx context.Context, s Spec) []Finding {
 		f := Finding{Name: "tool", Detail: name}
 		b := Builder{Notify: func(note string) { f.Notes = append(f.Notes, note) }}
 		_, err := b.openTools(ctx, Spec{Tools: []string{name}, Dir: s.Dir})
+		if kind, arg, _ := strings.Cut(name, ":"); err == nil && kind == "wiki" { // opening it sends nothing
+			site, _ := b.openWiki(arg)
+			err = site.Check(ctx)
+		}
 		f.Err = errors.Join(err, b.Close())
 		findings = append(findings, f)
 	}

@@ -117,13 +117,9 @@ func (b *Builder) openDocs(ctx context.Context, paths []string) ([]ramify.Tool, 
 func (b *Builder) openTool(ctx context.Context, t source) ([]ramify.Tool, error) {
 	switch kind, arg, _ := strings.Cut(t.name, ":"); kind {
 	case "wiki":
-		opts := wiki.Options{Language: arg, Contact: os.Getenv("RAMIFY_WIKI_CONTACT"), Notify: b.Notify}
-		if strings.ContainsAny(arg, "./") {
-			opts.API, opts.Language = arg, ""
-		}
-		site, err := wiki.New(opts)
+		site, err := b.openWiki(arg)
 		if err != nil {
-			return nil, Invalid("%w", err)
+			return nil, err
 		}
 		return site.Tools(), nil
 	case "mcp":
@@ -135,6 +131,19 @@ func (b *Builder) openTool(ctx context.Context, t source) ([]ramify.Tool, error)
 		return client.Tools(), nil
 	}
 	return []ramify.Tool{tool.Calculator()}, nil
+}
+
+// openWiki takes a language or the address of an API.
+func (b *Builder) openWiki(arg string) (*wiki.Wiki, error) {
+	opts := wiki.Options{Language: arg, Contact: os.Getenv("RAMIFY_WIKI_CONTACT"), Notify: b.Notify}
+	if strings.ContainsAny(arg, "./") {
+		opts.API, opts.Language = arg, ""
+	}
+	site, err := wiki.New(opts)
+	if err != nil {
+		return nil, Invalid("%w", err)
+	}
+	return site, nil
 }
 
 // openEnv returns the environment of s, or nil if it has none.
