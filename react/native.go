@@ -1,11 +1,10 @@
 package react
 
 import (
-	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/reply"
 	"github.com/ramify/ramify/internal/wire"
 )
 
@@ -14,7 +13,7 @@ var finishSpec = ramify.ToolSpec{Name: finish, Input: "answer", Description: "En
 // appendNativeHistory adds turns as native calls. They are made from the calls that
 // were carried out, so each has a result whatever cut its reply short.
 func (w *work) appendNativeHistory(messages []ramify.Message, turns []*turn) []ramify.Message {
-	reply, used := 0, map[string]bool{}
+	caller, used := 0, map[string]bool{}
 	for i, observation := range w.observations(turns) {
 		t := turns[i]
 		if t.act == nil {
@@ -22,11 +21,11 @@ func (w *work) appendNativeHistory(messages []ramify.Message, turns []*turn) []r
 			continue
 		}
 		if t.act.written { // its server may drop the messages of native calls
-			messages = append(messages, ramify.Assistant(said(t.thought, &t.act.Action)), ramify.User(strings.TrimSpace("Observation: "+observation+"\n\n"+t.remark)))
+			messages = append(messages, ramify.Assistant(said(t.thought, &t.act.Action)), ramify.User(remarked("Observation: "+observation, t)))
 			continue
 		}
 		if !t.joined {
-			reply = len(messages)
+			caller = len(messages)
 			messages = append(messages, ramify.Message{Role: "assistant", Content: w.thought(t), Opaque: t.opaque})
 		}
 		id := t.act.id
@@ -35,7 +34,7 @@ func (w *work) appendNativeHistory(messages []ramify.Message, turns []*turn) []r
 		}
 		used[id] = true
 		words := w.word(t, observation)
-		messages[reply].Calls = append(messages[reply].Calls, ramify.Call{ID: id, Tool: t.act.Tool, Arguments: words.said})
+		messages[caller].Calls = append(messages[caller].Calls, ramify.Call{ID: id, Tool: t.act.Tool, Arguments: words.said})
 		messages = append(messages, ramify.Message{Role: "tool", CallID: id, Content: words.heard})
 	}
 	return messages
@@ -45,22 +44,15 @@ func (w *work) arguments(a *act) string {
 	if a.Object {
 		return a.Input
 	}
-	spec := finishSpec
-	if !a.final {
-		spec = w.tools[a.Tool].Spec()
-	}
-	name := w.argumentName(spec)
-	if !strings.ContainsFunc(name, needsEscape) && !strings.ContainsFunc(a.Input, needsEscape) {
-		return `{"` + name + `":"` + a.Input + `"}`
-	}
-	var b strings.Builder
-	e := json.NewEncoder(&b)
-	e.SetEscapeHTML(false)
-	_ = e.Encode(map[string]string{name: a.Input}) // strings cannot fail
-	return strings.TrimSpace(b.String())
+	return "{" + reply.Quote(w.argumentName(w.specOf(a.Tool))) + ":" + reply.Quote(a.Input) + "}"
 }
 
-func needsEscape(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }
+func (w *work) specOf(tool string) ramify.ToolSpec {
+	if tool == finish {
+		return finishSpec
+	}
+	return w.tools[tool].Spec()
+}
 
 func (w *work) argumentName(spec ramify.ToolSpec) string {
 	if w.argumentNames[spec.Name] == "" {

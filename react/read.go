@@ -111,13 +111,13 @@ func (w *work) readCall(c ramify.Call) (act, error) {
 	if err != nil {
 		return act{}, err
 	}
-	spec := finishSpec
-	if name != finish {
-		spec = w.tools[name].Spec()
-	}
-	input, ok := reply.Argument(c.Arguments, w.argumentName(spec))
+	spec := w.specOf(name)
+	var input string
+	var ok bool
 	if spec.TakesObject() {
 		input, ok = reply.Object(c.Arguments)
+	} else {
+		input, ok = reply.Argument(c.Arguments, w.argumentName(spec))
 	}
 	switch {
 	case !ok:

@@ -8,10 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/ramify/ramify/internal/spec"
 	"github.com/ramify/ramify/internal/textfile"
 )
-
-const maxProblem = 1 << 20
 
 // readProblem returns the arguments as one text, with standard input for "-",
 // followed by the files. A file alone is the problem itself.
@@ -38,7 +37,7 @@ func readProblem(ctx context.Context, args, files []string) (string, error) {
 			problem += fmt.Sprintf("\n\nThe file %s:\n%s\n%s\n%[2]s", filepath.Base(path), fence, strings.TrimRight(text, "\r\n"))
 		}
 	}
-	if len(problem) > maxProblem {
+	if len(problem) > spec.MaxProblem {
 		return "", tooLong("the problem with its files")
 	}
 	return problem, nil
@@ -66,7 +65,7 @@ func readText(ctx context.Context, what string, r io.Reader) (string, error) {
 	read := make(chan error, 1)
 	go func() {
 		var err error
-		data, err = io.ReadAll(io.LimitReader(r, maxProblem+1))
+		data, err = io.ReadAll(io.LimitReader(r, spec.MaxProblem+1))
 		read <- err
 	}()
 	select {
@@ -77,12 +76,12 @@ func readText(ctx context.Context, what string, r io.Reader) (string, error) {
 			return "", fmt.Errorf("read %s: %w", what, err)
 		}
 	}
-	if len(data) > maxProblem {
+	if len(data) > spec.MaxProblem {
 		return "", tooLong(what)
 	}
 	return textfile.Decode(data)
 }
 
 func tooLong(what string) error {
-	return fmt.Errorf("%s is longer than %d bytes: shorten it, or offer the text with --tool docs:PATH", what, maxProblem)
+	return fmt.Errorf("%s is longer than %d bytes: shorten it, or offer the text with --tool docs:PATH", what, spec.MaxProblem)
 }

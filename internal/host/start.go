@@ -7,9 +7,6 @@ import (
 	"github.com/ramify/ramify/internal/spec"
 )
 
-// MaxProblem is the size of the longest problem, in bytes.
-const MaxProblem = 1 << 20
-
 // A Request asks for a new run.
 type Request struct {
 	Problem  string  `json:"problem"`
@@ -30,8 +27,8 @@ func (h *Host) Start(req Request) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(req.Problem) > MaxProblem {
-		return nil, spec.Invalid("the problem is longer than %d bytes: shorten it", MaxProblem)
+	if len(req.Problem) > spec.MaxProblem {
+		return nil, spec.Invalid("the problem is longer than %d bytes: shorten it", spec.MaxProblem)
 	}
 	problem, err := s.Kind().Clean(req.Problem)
 	if err != nil {

@@ -82,12 +82,12 @@ func (v literal) json() string {
 	case v.open == 0 && !v.quoted && (v.text == "True" || v.text == "False"):
 		return strings.ToLower(v.text)
 	case v.open == 0:
-		return quote(v.text)
+		return Quote(v.text)
 	}
 	items := make([]string, len(v.items))
 	for i, item := range v.items {
 		if items[i] = item.json(); v.open == '{' {
-			items[i] = quote(item.key) + ":" + items[i]
+			items[i] = Quote(item.key) + ":" + items[i]
 		}
 	}
 	if v.open == '{' {
@@ -96,7 +96,11 @@ func (v literal) json() string {
 	return "[" + strings.Join(items, ",") + "]"
 }
 
-func quote(text string) string {
+// Quote returns text as a JSON string, with "<", ">" and "&" as they are.
+func Quote(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		return `"` + text + `"`
+	}
 	var b strings.Builder
 	e := json.NewEncoder(&b)
 	e.SetEscapeHTML(false)

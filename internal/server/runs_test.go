@@ -99,7 +99,7 @@ func TestBadRequestsStartNothing(t *testing.T) {
 		{"POST /api/runs", `{"problem": "a", "budget": {"seconds": 1e300}}`, 400, "out of range"},
 		{"POST /api/runs", `{"problem": "a", "budget": {"requests": 100000}}`, 400, "--max-requests"},
 		{"POST /api/runs", `{"problem": "a", "budget": {"cost_usd": 0.01}}`, 400, "--price"},
-		{"POST /api/runs", `{"problem": "` + strings.Repeat("a", host.MaxProblem+1) + `"}`, 400, "shorten"},
+		{"POST /api/runs", `{"problem": "` + strings.Repeat("a", spec.MaxProblem+1) + `"}`, 400, "shorten"},
 		{"POST /api/runs", `{"problem": "` + strings.Repeat("a", maxBody) + `"}`, 413, "shorten"},
 		{"GET /api/runs?limit=0", "", 400, "limit"},
 		{"GET /api/runs?status=done", "", 400, "unknown status"},
