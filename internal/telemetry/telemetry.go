@@ -1,0 +1,101 @@
+// Package telemetry reports on runs, requests to models and calls of tools: as
+// OpenTelemetry spans by the GenAI conventions, Prometheus metrics and log lines.
+//
+// Text that a user, a model or a tool wrote goes into spans alone, and only
+// through content.go. That includes the message of any error.
+package telemetry
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	semconv "go.opentelemetry.io/otel/semconv/v1.41.0" // the last with the GenAI conventions
+	"go.opentelemetry.io/otel/trace"
+	"go.opentelemetry.io/otel/trace/noop"
+)
+
+// closeTimeout bounds the wait for a collector that does not answer.
+const closeTimeout = 2 * time.Second
+
+// Options configure a Telemetry. The rest comes from the OTEL_* variables.
+type Options struct {
+	Version string       // of ramify
+	Log     *slog.Logger // nil discards, even the warning that traces are lost
+}
+
+// A Telemetry is safe for concurrent use. A nil one reports nothing.
+type Telemetry struct {
+	log     *slog.Logger
+	metrics *metrics
+
+	tracer   trace.Tracer
+	provider *sdktrace.TracerProvider // nil unless traces are sent
+	exporter *exporter
+	capture  bool // spans may hold text
+}
+
+// New returns a Telemetry that sends traces if the environment names a
+// collector. It opens no connection. An error is a bad setting, with its mend.
+func New(ctx context.Context, opts Options) (*Telemetry, error) {
+	t := &Telemetry{log: Traced(cmp.Or(opts.Log, slog.New(slog.DiscardHandler))), metrics: newMetrics(), tracer: noop.Tracer{}}
+	s, err := readSettings(t.log)
+	if err != nil {
+		return nil, err
+	}
+	if s == nil {
+		return t, nil
+	}
+	if t.exporter, err = newExporter(ctx, s.collector, t.log); err != nil {
+		return nil, err
+	}
+	if t.provider, err = newProvider(ctx, t.exporter, s.capture, opts.Version); err != nil {
+		return nil, err
+	}
+	t.capture = s.capture
+	t.tracer = t.provider.Tracer("github.com/ramify/ramify", trace.WithInstrumentationVersion(opts.Version), trace.WithSchemaURL(semconv.SchemaURL))
+	return t, nil
+}
+
+// Close sends the spans that are left, and gives up on them after two seconds.
+func (t *Telemetry) Close() {
+	if t == nil || t.provider == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+	defer cancel()
+	if err := t.provider.Shutdown(ctx); err != nil {
+		t.exporter.warn(err)
+	}
+	t.exporter.giveUp()
+}
+
+// start begins a span that belongs to the run of ctx, if there is one.
+func (t *Telemetry) start(ctx context.Context, name string, kind trace.SpanKind, attrs []attribute.KeyValue) (context.Context, trace.Span) {
+	if t.provider == nil {
+		return ctx, noop.Span{}
+	}
+	ctx, span := t.tracer.Start(ctx, name, trace.WithSpanKind(kind), trace.WithAttributes(attrs...))
+	if id := runOf(ctx); id != "" {
+		span.SetAttributes(semconv.GenAIConversationID(id))
+	}
+	return ctx, span
+}
+
+// end ends a span with what errorType made of err. To be canceled is no failure:
+// a search cancels what is in flight once it has its answer.
+func (t *Telemetry) end(span trace.Span, kind string, err error) {
+	switch {
+	case !span.IsRecording() || kind == "":
+	case kind == canceled:
+		span.SetAttributes(attribute.Bool("ramify.canceled", true))
+	default:
+		span.SetAttributes(semconv.ErrorTypeKey.String(kind))
+		span.SetStatus(codes.Error, t.describe(err))
+	}
+	span.End()
+}
