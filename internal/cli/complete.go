@@ -1,0 +1,191 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/ramify/ramify/internal/spec"
+	"github.com/ramify/ramify/internal/version"
+)
+
+// addCompletions gives root its --version, and tells a shell what may follow
+// each command and flag. Call it once they are all there.
+func (a *app) addCompletions(root *cobra.Command) {
+	root.Version = version.String()
+	root.Flags().Bool("version", false, "print the version")
+	root.SetVersionTemplate(`{{if eq (.Flag "json").Value.String "true"}}{"version": {{printf "%q" .Version}}}{{else}}ramify {{.Version}}{{end}}` + "\n")
+
+	var visit func(*cobra.Command)
+	visit = func(cmd *cobra.Command) {
+		if cmd.ValidArgsFunction == nil && !cmd.HasSubCommands() {
+			cmd.ValidArgsFunction = a.completeArgs(cmd)
+		}
+		register := func(f *pflag.Flag) {
+			_ = cmd.RegisterFlagCompletionFunc(f.Name, a.completeFlag(cmd, f)) // one that is there stays
+		}
+		cmd.Flags().VisitAll(register)
+		cmd.PersistentFlags().VisitAll(register)
+		for _, sub := range cmd.Commands() {
+			visit(sub)
+		}
+	}
+	visit(root)
+}
+
+// completeArgs goes by the command's line of usage.
+func (a *app) completeArgs(cmd *cobra.Command) cobra.CompletionFunc {
+	switch {
+	case strings.Contains(cmd.Use, " RUN"):
+		return a.completeRunArgs
+	case cmd.Name() == "init":
+		return completeFiles
+	}
+	return cobra.NoFileCompletions
+}
+
+func (a *app) completeFlag(cmd *cobra.Command, f *pflag.Flag) cobra.CompletionFunc {
+	in := func(names ...string) bool { return slices.Contains(names, cmd.Name()) }
+	switch f.Name {
+	case "strategy", "teacher-strategy", "as":
+		if f.Value.Type() == "stringSlice" {
+			return completeList(spec.Strategies)
+		}
+		return completeWords(spec.Strategies...)
+	case "task":
+		if in("runs", "export") {
+			return a.completeStoredTasks
+		}
+		return completeTask
+	case "model", "judge-model", "teacher":
+		return completeSpec([]string{"local", "local:", "openai:", "anthropic:", "ollama:", "recorded:", "random"}, "local:", "recorded:")
+	case "tool":
+		return completeSpec([]string{"docs:", "wiki", "wiki:", "calculator", "mcp:"}, "docs:", "mcp:")
+	case "protocol":
+		return completeWords("text", "native")
+	case "reasoning":
+		return completeWords("none", "minimal", "low", "medium", "high")
+	case "data-format":
+		return completeWords("csv", "tsv", "json", "jsonl", "lines")
+	case "format":
+		if in("export") {
+			return completeWords("sft", "dpo")
+		} else if in("show") {
+			return completeWords("text", "mermaid", "dot", "html")
+		}
+	case "status":
+		if in("prune") {
+			return completeWords("answered", "unsolved", "failed", "interrupted")
+		}
+		return completeWords("running", "answered", "unsolved", "failed", "waiting", "interrupted")
+	case "before":
+		return a.completeRunFlag
+	case "at":
+		return a.completeNodes
+	case "batch", "eval":
+		return a.completeBatches
+	case "store", "student":
+		return completeFiles
+	}
+	switch kind, _ := pflag.UnquoteUsage(f); kind {
+	case "file", "path", "command":
+		return completeFiles
+	case "folder":
+		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+	}
+	return cobra.NoFileCompletions
+}
+
+var completeFiles = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
+
+// plainWord matches what no shell would split, expand or take for a flag.
+var plainWord = regexp.MustCompile(`^[\pL\pN_./][\pL\pN_./:,+-]*$`)
+
+// offer returns the choices that begin with what was typed, and are plain
+// words. A tab and a description may follow each.
+func offer(typed string, choices []string) ([]string, cobra.ShellCompDirective) {
+	var fit []string
+	directive := cobra.ShellCompDirectiveNoFileComp
+	for _, choice := range choices {
+		word, _, _ := strings.Cut(choice, "\t")
+		if strings.HasPrefix(word, typed) && plainWord.MatchString(word) && !slices.Contains(fit, choice) {
+			fit = append(fit, choice)
+			if strings.HasSuffix(word, ":") || strings.HasSuffix(word, "/") {
+				directive |= cobra.ShellCompDirectiveNoSpace
+			}
+		}
+	}
+	return fit, directive
+}
+
+func completeWords(words ...string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return offer(typed, words)
+	}
+}
+
+// completeList completes the last of some words with commas between them.
+func completeList(words []string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		head := typed[:strings.LastIndex(typed, ",")+1]
+		var choices []string
+		for _, word := range words {
+			if !slices.Contains(strings.Split(head, ","), word) {
+				choices = append(choices, head+word)
+			}
+		}
+		fit, directive := offer(typed, choices)
+		return fit, directive | cobra.ShellCompDirectiveNoSpace
+	}
+}
+
+// completeSpec completes the start of a spec, and the path after those that take one.
+func completeSpec(starts []string, withPath ...string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		kind, rest, found := strings.Cut(typed, ":")
+		if !found {
+			return offer(typed, starts)
+		}
+		var choices []string
+		if slices.Contains(withPath, kind+":") {
+			for _, name := range paths(rest) {
+				choices = append(choices, kind+":"+name)
+			}
+		}
+		return offer(typed, choices)
+	}
+}
+
+func completeTask(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	files := slices.DeleteFunc(paths(typed), func(name string) bool {
+		isFolder := strings.HasSuffix(name, "/") && typed != "" // they would bury the names
+		return !isFolder && path.Ext(name) != ".yaml" && path.Ext(name) != ".yml"
+	})
+	if fit, directive := offer(typed, append(spec.TaskNames(), files...)); len(fit) > 0 {
+		return fit, directive
+	}
+	return []string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt // the shell can quote a name, and knows ~
+}
+
+// paths lists the folder that typed is in. A folder's name ends in a slash.
+func paths(typed string) (names []string) {
+	dir, start := path.Split(typed)
+	entries, _ := os.ReadDir(cmp.Or(dir, "."))
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") && !strings.HasPrefix(start, ".") {
+			continue
+		}
+		name := dir + entry.Name()
+		if info, err := os.Stat(name); err == nil && info.IsDir() {
+			name += "/"
+		}
+		names = append(names, name)
+	}
+	return names
+}
