@@ -1,4 +1,4 @@
-// Package examples_test runs the commands of the examples and of the tutorial as they are written.
+// Package examples_test runs the commands of the examples, the tutorial and the README as they are written.
 package examples_test
 
 import (
@@ -29,6 +29,11 @@ func TestTutorial(t *testing.T) {
 	u.run(steps[3], 0, "API-7: Mend the fault\n")
 	u.spent(1) // an easy problem costs one request
 	u.solved(steps[4], "[{retry 1 4} {revise 4 4} {io 1 4}]")
+	for _, m := range inline.FindAllStringSubmatch(fenced.ReplaceAllString(u.read("../docs/tutorial.md"), ""), -1) {
+		for _, command := range commands(t, m[0]) {
+			u.run(command, 0)
+		}
+	}
 }
 
 func TestRegex(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -51,6 +50,7 @@ type user struct {
 	*testing.T
 	dir      string
 	env      []string
+	ran      string       // every script so far
 	requests atomic.Int64 // that the model got
 }
 
@@ -72,6 +72,10 @@ func newUser(t *testing.T, reply func(chat) string, needs ...string) *user {
 			Messages chat
 			Tools    []any
 		}
+		if r.URL.Path == "/models" {
+			fmt.Fprint(w, `{"data": [{"id": "scripted"}]}`)
+			return
+		}
 		if err := json.NewDecoder(r.Body).Decode(&req); err != nil || len(req.Messages) == 0 {
 			http.NotFound(w, r)
 			return
@@ -89,7 +93,11 @@ func newUser(t *testing.T, reply func(chat) string, needs ...string) *user {
 	t.Cleanup(server.Close)
 	u.env = append(os.Environ(), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"),
 		"RAMIFY_STORE="+filepath.Join(t.TempDir(), "runs.db"), "RAMIFY_MODEL=openai:scripted",
-		"OPENAI_BASE_URL="+server.URL, "OPENAI_API_KEY=test-key", "OPENAI_MODEL=scripted")
+		"OPENAI_BASE_URL="+server.URL, "OPENAI_API_KEY=test-key", "OPENAI_MODEL=scripted", "RAMIFY_CACHE_DIR="+t.TempDir())
+	// Whatever else a command may turn to is that server too.
+	for _, name := range strings.Fields("ANTHROPIC_BASE_URL OLLAMA_HOST HF_ENDPOINT RAMIFY_RUNTIME_URL RAMIFY_DATA_URL HTTP_PROXY HTTPS_PROXY") {
+		u.env = append(u.env, name+"="+server.URL)
+	}
 	return u
 }
 
@@ -98,6 +106,7 @@ func newUser(t *testing.T, reply func(chat) string, needs ...string) *user {
 func (u *user) run(script string, status int, texts ...string) string {
 	u.Helper()
 	cmd := exec.CommandContext(u.Context(), "sh", "-ec", script)
+	u.ran += script
 	var stderr strings.Builder
 	cmd.Dir, cmd.Env, cmd.Stderr = u.dir, u.env, &stderr
 	stdout, err := cmd.Output()
@@ -138,21 +147,33 @@ func (u *user) solved(script, want string) {
 	}
 }
 
-var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
-
-// blocks returns the shell blocks of a page. There must be count, so that none goes untested.
-func (u *user) blocks(page string, count int) []string {
+func (u *user) must(err error) {
 	u.Helper()
-	text, err := os.ReadFile(page)
 	if err != nil {
 		u.Fatal(err)
 	}
-	var blocks []string
-	for _, m := range shellBlock.FindAllStringSubmatch(string(text), -1) {
-		blocks = append(blocks, m[1])
-	}
+}
+
+func (u *user) read(path string) string {
+	u.Helper()
+	text, err := os.ReadFile(path)
+	u.must(err)
+	return string(text)
+}
+
+// blocks returns the shell blocks of a page. There must be count, and the test must run each.
+func (u *user) blocks(page string, count int) []string {
+	u.Helper()
+	blocks := shellBlocks(u.T, u.read(page))
 	if len(blocks) != count {
 		u.Fatalf("%s has %d shell blocks, want %d", page, len(blocks), count)
 	}
+	u.Cleanup(func() {
+		for _, block := range blocks {
+			if !u.Failed() && !u.Skipped() && !strings.Contains(u.ran, strings.TrimSpace(block)) {
+				u.Errorf("this block of %s was not run:\n%s", page, block)
+			}
+		}
+	})
 	return blocks
 }

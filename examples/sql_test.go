@@ -36,7 +36,7 @@ func TestSQLFinalCheckCatchesAFittedAnswer(t *testing.T) {
 		}
 		return "Answer: SELECT count(*) FROM customers"
 	}, "python3")
-	u.run(u.blocks("sql/README.md", 2)[0], 1, "the final check rejected")
+	u.run(shellBlocks(t, u.read("sql/README.md"))[0], 1, "the final check rejected")
 	u.spent(2)
 }
 
