@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
@@ -31,37 +32,50 @@ func newProvider(ctx context.Context, e sdktrace.SpanExporter, capture bool, ver
 	return sdktrace.NewTracerProvider(sdktrace.WithResource(res), sdktrace.WithBatcher(e, batch...)), nil
 }
 
-// An exporter turns failures into a rare warning. The SDK would print each one.
+// An exporter turns failures into a rare warning, where the SDK would print each
+// one. It also does the retrying, which must end when the process wants to.
 type exporter struct {
 	sdktrace.SpanExporter
 	collector *url.URL
 	log       *slog.Logger
 	rarely    rate.Sometimes
 
-	wanted context.Context // ends when nobody waits for an export any more
-	giveUp context.CancelFunc
+	closing chan struct{} // closed once no batch is to be sent a second time
 }
 
 func newExporter(ctx context.Context, collector *url.URL, log *slog.Logger) (*exporter, error) {
-	next, err := otlptracehttp.New(ctx, otlptracehttp.WithRetry(otlptracehttp.RetryConfig{
-		Enabled: true, InitialInterval: 200 * time.Millisecond, MaxInterval: 5 * time.Second, MaxElapsedTime: 20 * time.Second,
-	}))
+	next, err := otlptracehttp.New(ctx, otlptracehttp.WithRetry(otlptracehttp.RetryConfig{Enabled: false}))
 	if err != nil {
 		return nil, fmt.Errorf("cannot send traces: %w: check the OTEL_EXPORTER_OTLP variables", err)
 	}
-	e := &exporter{SpanExporter: next, collector: collector, log: log, rarely: rate.Sometimes{Interval: 10 * time.Minute}}
-	e.wanted, e.giveUp = context.WithCancel(context.Background())
-	return e, nil
+	return &exporter{SpanExporter: next, collector: collector, log: log, rarely: rate.Sometimes{Interval: 10 * time.Minute}, closing: make(chan struct{})}, nil
 }
 
+// ExportSpans tries for about 15 s, which outlasts the restart of a collector.
 func (e *exporter) ExportSpans(ctx context.Context, spans []sdktrace.ReadOnlySpan) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(e.wanted, cancel)()
-	if err := e.SpanExporter.ExportSpans(ctx, spans); err != nil {
+	err := e.SpanExporter.ExportSpans(ctx, spans)
+	for pause := time.Second; passing(err) && pause <= 8*time.Second && e.wait(ctx, pause); pause *= 2 {
+		err = e.SpanExporter.ExportSpans(ctx, spans)
+	}
+	if err != nil {
 		e.warn(err)
 	}
 	return nil
+}
+
+// passing goes by the SDK's words, since it does not export the error's type.
+func passing(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "retry-able request failure")
+}
+
+func (e *exporter) wait(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-time.After(pause):
+		return true
+	case <-e.closing:
+	case <-ctx.Done():
+	}
+	return false
 }
 
 func (e *exporter) warn(err error) {

@@ -41,7 +41,7 @@ func readSettings(log *slog.Logger) (*settings, error) {
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
 		return nil, fmt.Errorf("%s is no HTTP URL: give the collector's, such as http://localhost:4318", name)
 	case u.User != nil:
-		return nil, fmt.Errorf("%s holds credentials, which would not be sent: put them in OTEL_EXPORTER_OTLP_HEADERS, as Authorization=Basic%%20...", name)
+		return nil, fmt.Errorf("%s holds credentials, which would not be sent: put them in OTEL_EXPORTER_OTLP_HEADERS as an Authorization header", name)
 	}
 	capture, err := wantsContent()
 	return &settings{u, capture}, cmp.Or(checkProtocol(), checkHeaders(), checkFiles(), checkSampler(), err)

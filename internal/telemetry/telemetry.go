@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"sync"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -36,6 +37,7 @@ type Telemetry struct {
 	tracer   trace.Tracer
 	provider *sdktrace.TracerProvider // nil unless traces are sent
 	exporter *exporter
+	closed   sync.Once
 	capture  bool // spans may hold text
 }
 
@@ -66,12 +68,14 @@ func (t *Telemetry) Close() {
 	if t == nil || t.provider == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
-	defer cancel()
-	if err := t.provider.Shutdown(ctx); err != nil {
-		t.exporter.warn(err)
-	}
-	t.exporter.giveUp()
+	t.closed.Do(func() {
+		close(t.exporter.closing)
+		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+		defer cancel()
+		if err := t.provider.Shutdown(ctx); err != nil {
+			t.exporter.warn(err)
+		}
+	})
 }
 
 // start begins a span that belongs to the run of ctx, if there is one.
