@@ -9,6 +9,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
@@ -40,6 +41,7 @@ type exporter struct {
 	log       *slog.Logger
 	rarely    rate.Sometimes
 
+	unsent  atomic.Int64  // spans that have ended and not come here; the SDK drops them without a word
 	closing chan struct{} // closed once no batch is to be sent a second time
 }
 
@@ -53,12 +55,13 @@ func newExporter(ctx context.Context, collector *url.URL, log *slog.Logger) (*ex
 
 // ExportSpans tries for about 15 s, which outlasts the restart of a collector.
 func (e *exporter) ExportSpans(ctx context.Context, spans []sdktrace.ReadOnlySpan) error {
+	e.unsent.Add(-int64(len(spans)))
 	err := e.SpanExporter.ExportSpans(ctx, spans)
 	for pause := time.Second; passing(err) && pause <= 8*time.Second && e.wait(ctx, pause); pause *= 2 {
 		err = e.SpanExporter.ExportSpans(ctx, spans)
 	}
 	if err != nil {
-		e.warn(err)
+		e.warn(cause(err))
 	}
 	return nil
 }
@@ -78,13 +81,13 @@ func (e *exporter) wait(ctx context.Context, pause time.Duration) bool {
 	return false
 }
 
-func (e *exporter) warn(err error) {
+func (e *exporter) warn(cause string) {
 	e.rarely.Do(func() {
 		mend := "check the collector and the OTEL_EXPORTER_OTLP variables"
 		if e.collector.Port() == "4317" {
 			mend = "port 4317 is for gRPC, which ramify does not send: give the collector's HTTP port, usually 4318"
 		}
-		e.log.Warn("traces were lost: "+mend, "collector", e.collector.Host, "cause", cause(err))
+		e.log.Warn("traces were lost: "+mend, "collector", e.collector.Host, "cause", cause)
 	})
 }
 

@@ -180,3 +180,17 @@ func TestASilentCollectorHoldsUpNoRun(t *testing.T) {
 		same(t, strings.Count(b.logged.String(), "traces were lost"), 1)
 	})
 }
+
+func TestDroppedSpansAreReported(t *testing.T) {
+	url := newCollector(t).URL
+	synctest.Test(t, func(t *testing.T) {
+		release := make(chan struct{})
+		b := inBubble(t, url, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-release }))
+		for range 1000 {
+			mustSolve(t, b)
+		}
+		close(release)
+		b.Close()
+		same(t, strings.Count(b.logged.String(), "spans found the queue full"), 1)
+	})
+}

@@ -60,7 +60,8 @@ func mustOpen(t *testing.T, env ...string) *bench {
 func inMemory(t *testing.T, capture bool) *bench {
 	b := mustOpen(t)
 	b.spans, b.exporter, b.capture = tracetest.NewInMemoryExporter(), &exporter{closing: make(chan struct{})}, capture
-	b.provider = sdktrace.NewTracerProvider(sdktrace.WithSyncer(b.spans))
+	b.exporter.SpanExporter = b.spans
+	b.provider = sdktrace.NewTracerProvider(sdktrace.WithSyncer(b.exporter))
 	b.tracer = b.provider.Tracer("test")
 	return b
 }

@@ -135,7 +135,11 @@ func responseAttrs(resp *ramify.Response) []attribute.KeyValue {
 	for i, reply := range resp.Replies {
 		reasons[i] = finishReason(reply)
 	}
-	attrs := append(usageAttrs(resp.InputTokens, resp.OutputTokens, resp.CachedTokens, resp.Cost), semconv.GenAIResponseFinishReasons(reasons...))
+	attrs := []attribute.KeyValue{semconv.GenAIResponseFinishReasons(reasons...)}
+	if resp.Reused { // its tokens are another span's
+		return append(attrs, attribute.Bool("ramify.reused", true))
+	}
+	attrs = append(attrs, usageAttrs(resp.InputTokens, resp.OutputTokens, resp.CachedTokens, resp.Cost)...)
 	if resp.CacheWriteTokens > 0 {
 		attrs = append(attrs, semconv.GenAIUsageCacheCreationInputTokens(resp.CacheWriteTokens))
 	}

@@ -8,6 +8,7 @@ package telemetry
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -73,7 +74,9 @@ func (t *Telemetry) Close() {
 		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 		defer cancel()
 		if err := t.provider.Shutdown(ctx); err != nil {
-			t.exporter.warn(err)
+			t.exporter.warn(cause(err))
+		} else if n := t.exporter.unsent.Load(); n > 0 {
+			t.exporter.warn(fmt.Sprintf("%d spans found the queue full, whose size is OTEL_BSP_MAX_QUEUE_SIZE", n))
 		}
 	})
 }
@@ -93,13 +96,17 @@ func (t *Telemetry) start(ctx context.Context, name string, kind trace.SpanKind,
 // end ends a span with what errorType made of err. To be canceled is no failure:
 // a search cancels what is in flight once it has its answer.
 func (t *Telemetry) end(span trace.Span, kind string, err error) {
-	switch {
-	case !span.IsRecording() || kind == "":
-	case kind == canceled:
+	if !span.IsRecording() {
+		return
+	}
+	switch kind {
+	case "":
+	case canceled:
 		span.SetAttributes(attribute.Bool("ramify.canceled", true))
 	default:
 		span.SetAttributes(semconv.ErrorTypeKey.String(kind))
 		span.SetStatus(codes.Error, t.describe(err))
 	}
+	t.exporter.unsent.Add(1)
 	span.End()
 }

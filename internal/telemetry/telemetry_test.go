@@ -137,6 +137,14 @@ func TestToStopEarlyIsNoFailure(t *testing.T) {
 	same(t, strings.Contains(b.page(), "ramify_model_errors_total"), false)
 }
 
+func TestASharedReplyIsNotCountedAgain(t *testing.T) {
+	b := inMemory(t, false)
+	_, _ = b.Model(replying{resp: &ramify.Response{InputTokens: 100, Reused: true}}, gpt).Generate(t.Context(), &ramify.Request{})
+	got := attrs(b.spans.GetSpans()[0])
+	same(t, []any{got["ramify.reused"], got["gen_ai.usage.input_tokens"]}, []any{true, nil})
+	contains(t, b.page(), `ramify_model_requests_total{model="gpt-x",provider="openai"} 0`)
+}
+
 func TestARunWithoutAResult(t *testing.T) {
 	b := inMemory(t, false)
 	_, _ = b.Run(t.Context(), someRun, func(context.Context) (*ramify.Result, error) { return nil, errors.New("canary") })
