@@ -81,7 +81,7 @@ func (s *search) reflect(ctx context.Context, b *branch, ending string) error {
 		MaxTokens:   512,
 	})
 	lesson := "It ended so: " + shorten(ending, stub)
-	if len(resp.Replies) > 0 && reply.Visible(resp.Replies[0].Text) != "" {
+	if len(resp.Replies) > 0 && ask.Oversized(resp.Replies[0]) == nil && reply.Visible(resp.Replies[0].Text) != "" {
 		lesson = shorten(strings.Join(strings.Fields(reply.Visible(resp.Replies[0].Text)), " "), 1000) + " " + lesson
 	}
 	if b.node.Fate == "" && !b.ended() {

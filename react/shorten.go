@@ -3,13 +3,15 @@ package react
 import (
 	"fmt"
 	"strings"
+
+	"github.com/ramify/ramify/internal/limit"
 )
 
 // Bytes of observations in a prompt.
 const (
 	initialRoom = 48_000
-	longest     = 8_000 // of one
-	stub        = 200   // what is left of an old one
+	longest     = limit.Shown // of one
+	stub        = 200         // what is left of an old one
 )
 
 // keptThoughts is how many of the latest thoughts a full context keeps.
@@ -67,11 +69,11 @@ func (w *work) shrink(at *turn) bool {
 	return true
 }
 
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
+func shorten(text string, size int) string {
+	if len(text) <= size {
 		return text
 	}
-	kept := strings.ToValidUTF8(text[:limit], "")
+	kept := strings.ToValidUTF8(text[:size], "")
 	if short := fmt.Sprintf("%s [shortened: %d more bytes]", kept, len(text)-len(kept)); len(short) < len(text) {
 		return short
 	}

@@ -12,7 +12,7 @@ import (
 //
 // It knows + - * / and brackets, decimals, exponents such as 1e3, % as the
 // remainder, and ^ or ** with a whole power. It has no functions or variables,
-// and refuses numbers of more than about 19,000 digits. A result that is not
+// and refuses numbers of more than 20,000 digits. A result that is not
 // exact is marked with "≈".
 func Calculator() ramify.Tool {
 	spec := ramify.ToolSpec{

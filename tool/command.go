@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/schema"
 	"github.com/ramify/ramify/internal/shell"
 )
@@ -23,8 +24,6 @@ type CommandOptions struct {
 	Env     []string      // NAME=value, added to this process's environment without its credentials
 	Timeout time.Duration // of a call; 0 means a minute
 }
-
-const commandOutput = 256 << 10
 
 // Command returns a tool that runs line through the shell for each call, with
 // the input on standard input and the run's problem in RAMIFY_INPUT and in the
@@ -55,7 +54,7 @@ func Command(spec ramify.ToolSpec, line string, opts CommandOptions) (ramify.Too
 			return text, err
 		}
 	}
-	cmd := shell.Command{Line: line, Dir: opts.Dir, Env: opts.Env, Timeout: opts.Timeout, MaxOutput: commandOutput}
+	cmd := shell.Command{Line: line, Dir: opts.Dir, Env: opts.Env, Timeout: opts.Timeout, MaxOutput: limit.ToolOutput}
 	return funcTool{spec, func(ctx context.Context, call ramify.ToolCall) (string, error) {
 		stdin, err := read(call.Input)
 		if err != nil {
@@ -68,7 +67,7 @@ func Command(spec ramify.ToolSpec, line string, opts CommandOptions) (ramify.Too
 		if r.Exit != 0 {
 			return "", errors.New(cmd.Failure(r))
 		}
-		const room = 4 * commandOutput // so that what is cut already is not cut again
+		const room = 4 * limit.ToolOutput // so that what is cut already is not cut again
 		return cmp.Or(shell.Excerpt(r.Stdout, room), shell.Excerpt(r.Stderr, room), "It succeeded and printed nothing."), nil
 	}}, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/ask"
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/reply"
 )
 
@@ -118,6 +119,10 @@ func (p Position[S]) generate(ctx context.Context, req ramify.Request, split fun
 	}
 	result, err := ask.Read(ctx, p.Node, name, req, min(p.space.repairs(), 2), func(r ramify.Reply) (struct{}, error) {
 		thoughts := split(r)
+		if len(thoughts) > limit.ReplySteps {
+			thoughts = thoughts[:limit.ReplySteps]
+			p.Node.Warn(fmt.Sprintf("a reply was over the limit of %d steps, so the rest were left out; ask for fewer", limit.ReplySteps))
+		}
 		all = append(all, thoughts...)
 		complaint := errors.New("it holds no step")
 		if r.Cut {

@@ -9,19 +9,25 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+
+	"github.com/ramify/ramify/internal/limit"
 )
 
 const (
-	maxLength = 4096    // bytes of an expression
-	maxDepth  = 100     // nested brackets, signs and powers
-	maxBits   = 1 << 16 // of a numerator or denominator: about 19,700 digits
+	maxLength = limit.Expression
+	maxDepth  = limit.Nesting              // of brackets, signs and powers
+	maxBits   = limit.Digits * 3322 / 1000 // of a numerator or denominator
+
+	// maxWork bounds the squared sizes of the fractions that an expression reduces.
+	// Only dozens of operations on the largest fractions reach it.
+	maxWork = 100 * maxBits * maxBits
 )
 
 // ErrDivisionByZero is wrapped by the error for a division or remainder by
 // zero, and for a negative power of zero.
 var ErrDivisionByZero = errors.New("division by zero")
 
-var errTooLarge = errors.New("the number is too large to compute exactly")
+var errTooLarge = fmt.Errorf("the number is too large to compute exactly, at over %d digits; use smaller numbers, or logarithms", limit.Digits)
 
 // Eval returns the value of a calculator expression.
 //

@@ -18,6 +18,7 @@ type parser struct {
 	tokens   []token
 	basic    bool
 	depth    int
+	work     int64
 	operands []*big.Rat
 }
 
@@ -83,7 +84,7 @@ func (p *parser) binary(x *big.Rat, operand func() (*big.Rat, error)) (*big.Rat,
 	if err != nil {
 		return nil, err
 	}
-	z, err := apply(op.kind, x, y)
+	z, err := p.apply(op.kind, x, y)
 	if err != nil {
 		return nil, op.errorf("%w", err)
 	}
@@ -92,8 +93,8 @@ func (p *parser) binary(x *big.Rat, operand func() (*big.Rat, error)) (*big.Rat,
 
 func (p *parser) signed() (*big.Rat, error) {
 	t := p.peek()
-	if p.depth++; p.depth > maxDepth {
-		return nil, t.errorf("the expression is nested more than %d deep", maxDepth)
+	if p.depth++; p.depth > maxDepth+1 { // the innermost number is no level
+		return nil, t.errorf("the expression is nested more than %d deep; work it out in parts", maxDepth)
 	}
 	defer func() { p.depth-- }()
 
@@ -155,9 +156,20 @@ func (p *parser) fraction() (*big.Rat, error) {
 	if err != nil {
 		return nil, err
 	}
-	z, err := apply(divide, x, y)
+	z, err := p.apply(divide, x, y)
 	if err != nil {
 		return nil, t.errorf("%w", err)
 	}
 	return z, nil
+}
+
+// apply is [apply] within the limit of work.
+func (p *parser) apply(op kind, x, y *big.Rat) (*big.Rat, error) {
+	if size := int64(max(bits(x), bits(y))); !x.IsInt() || !y.IsInt() || op == divide || op == remainder {
+		p.work += size * size
+	}
+	if p.work > maxWork {
+		return nil, errors.New("the expression has too many steps on very long fractions; work it out in parts")
+	}
+	return apply(op, x, y)
 }

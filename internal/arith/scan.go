@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"github.com/ramify/ramify/internal/limit"
 )
 
 type kind int
@@ -113,14 +115,16 @@ func parseNumber(t token) (*big.Rat, error) {
 		return nil, t.errorf("%q is ambiguous; write a point for decimals and no separators", t.text)
 	}
 	if _, exponent, found := strings.Cut(strings.ToLower(text), "e"); found {
-		const maxExponent = maxBits / 4 // a decimal digit takes less than 4 bits
-		if n, err := strconv.Atoi(exponent); err != nil || n > maxExponent || n < -maxExponent {
+		if n, err := strconv.Atoi(exponent); err != nil || n > limit.Digits || n < -limit.Digits {
 			return nil, t.errorf("%w", errTooLarge)
 		}
 	}
 	value, ok := new(big.Rat).SetString(strings.ReplaceAll(text, ",", ""))
 	if !ok {
 		return nil, t.errorf("%q is not a number", t.text)
+	}
+	if bits(value) > maxBits {
+		return nil, t.errorf("%w", errTooLarge)
 	}
 	return value, nil
 }

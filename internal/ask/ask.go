@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/reply"
 )
 
@@ -52,7 +53,7 @@ func (e Excerpt) Error() string { return e.Err.Error() }
 func (e Excerpt) Unwrap() error { return e.Err }
 
 // Read asks for replies and reads each with read, whose error is addressed to
-// the model. Unreadable replies are left out. If all are, it shows the model
+// the model. Unreadable and [Oversized] replies are left out. If all are, it shows the model
 // the last one with what was wrong, and asks again, up to repairs times. A
 // repair that overflows the model's context is no error: it ends the repairs,
 // with a complaint that wraps [ramify.ErrContextFull].
@@ -72,6 +73,11 @@ func Read[T any](ctx context.Context, n *ramify.Node, name string, req ramify.Re
 		}
 		var last ramify.Reply
 		for _, r := range resp.Replies {
+			if complaint := Oversized(r); complaint != nil {
+				n.Warn("a reply was left unread: " + complaint.Error())
+				last, result.Last, result.Complaint = ramify.Reply{}, Complaint(r.Text), complaint
+				continue
+			}
 			v, complaint := read(r)
 			if complaint == nil {
 				result.Values = append(result.Values, v)
@@ -106,6 +112,21 @@ func Read[T any](ctx context.Context, n *ramify.Node, name string, req ramify.Re
 			ramify.Assistant(shown),
 			ramify.User(fmt.Sprintf("That reply cannot be used: %s. Please reply again.", strings.TrimRight(result.Complaint.Error(), "."))))
 	}
+}
+
+// Oversized returns a complaint about a reply that is too large to be read.
+func Oversized(r ramify.Reply) error {
+	size := len(r.Text)
+	for _, c := range r.Calls {
+		size += len(c.Tool) + len(c.Arguments)
+	}
+	switch {
+	case size > limit.Reply:
+		return fmt.Errorf("it is over the limit of %s; keep it shorter", limit.Size(limit.Reply))
+	case len(r.Calls) > limit.ReplyCalls:
+		return fmt.Errorf("it is over the limit of %d calls; make fewer at once", limit.ReplyCalls)
+	}
+	return nil
 }
 
 // RoomToReason returns the MaxTokens to try after maxTokens led to [ErrNoRoom].

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/spec"
 	"github.com/ramify/ramify/internal/textfile"
 )
@@ -30,11 +31,11 @@ func readProblem(ctx context.Context, args, files []string) (string, error) {
 		case len(args) == 0 && len(files) == 1:
 			problem = text
 		default:
-			fence := "```"
-			for strings.Contains(text, fence) {
-				fence += "`"
-			}
+			fence := fenceFor(text)
 			problem += fmt.Sprintf("\n\nThe file %s:\n%s\n%s\n%[2]s", filepath.Base(path), fence, strings.TrimRight(text, "\r\n"))
+		}
+		if len(problem) > spec.MaxProblem {
+			break
 		}
 	}
 	if len(problem) > spec.MaxProblem {
@@ -43,11 +44,23 @@ func readProblem(ctx context.Context, args, files []string) (string, error) {
 	return problem, nil
 }
 
+// fenceFor returns a code fence that is longer than any in text.
+func fenceFor(text string) string {
+	longest := 2
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
+	}
+	return strings.Repeat("`", longest+1)
+}
+
 func readFile(ctx context.Context, path string) (string, error) {
 	if path == "-" {
 		return readText(ctx, "standard input", os.Stdin)
 	}
-	f, err := os.Open(path)
+	f, err := interruptibly(ctx, func() (*os.File, error) { return os.Open(path) }) // a FIFO waits for its writer
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	}
 	if err != nil {
 		return "", fmt.Errorf("%w: check the path after --file", err)
 	}
@@ -59,22 +72,29 @@ func readFile(ctx context.Context, path string) (string, error) {
 	return text, err
 }
 
-// readText gives way to an interruption, which a blocked read would not.
-func readText(ctx context.Context, what string, r io.Reader) (string, error) {
-	var data []byte
-	read := make(chan error, 1)
+// interruptibly gives way to an interruption, which a blocked f would not.
+func interruptibly[T any](ctx context.Context, f func() (T, error)) (none T, err error) {
+	var value T
+	done := make(chan error, 1)
 	go func() {
 		var err error
-		data, err = io.ReadAll(io.LimitReader(r, spec.MaxProblem+1))
-		read <- err
+		value, err = f()
+		done <- err
 	}()
 	select {
 	case <-ctx.Done():
+		return none, ctx.Err()
+	case err := <-done:
+		return value, err
+	}
+}
+
+func readText(ctx context.Context, what string, r io.Reader) (string, error) {
+	data, err := interruptibly(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(r, spec.MaxProblem+1)) })
+	if ctx.Err() != nil {
 		return "", ctx.Err()
-	case err := <-read:
-		if err != nil {
-			return "", fmt.Errorf("read %s: %w", what, err)
-		}
+	} else if err != nil {
+		return "", fmt.Errorf("read %s: %w", what, err)
 	}
 	if len(data) > spec.MaxProblem {
 		return "", tooLong(what)
@@ -83,5 +103,5 @@ func readText(ctx context.Context, what string, r io.Reader) (string, error) {
 }
 
 func tooLong(what string) error {
-	return fmt.Errorf("%s is longer than %d bytes: shorten it, or offer the text with --tool docs:PATH", what, spec.MaxProblem)
+	return fmt.Errorf("%s is longer than %s: shorten it, or offer the text with --tool docs:PATH", what, limit.Size(spec.MaxProblem))
 }

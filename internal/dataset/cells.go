@@ -1,8 +1,11 @@
 package dataset
 
 import (
+	"iter"
 	"slices"
 	"strings"
+
+	"github.com/ramify/ramify/internal/limit"
 )
 
 const (
@@ -60,19 +63,26 @@ func (c *cursor) rawLine() string {
 	return line
 }
 
-// records reads all remaining records but the blank ones.
-func (c cursor) records(sep byte) ([]record, error) {
-	var records []record
-	for c.rest != "" {
-		r, err := c.record(sep)
-		if err != nil {
-			return nil, err
-		}
-		if r.filled() > 0 {
-			records = append(records, r)
+// records yields the remaining records but the blank ones, and nothing after an error.
+func (c cursor) records(sep byte) iter.Seq2[record, error] {
+	return func(yield func(record, error) bool) {
+		for count := 0; ; count++ {
+			var r record
+			var err error
+			for err == nil && r.filled() == 0 {
+				if c.advance(len(c.rest) - len(strings.TrimLeft(c.rest, "\n"))); c.rest == "" {
+					return
+				}
+				r, err = c.record(sep)
+			}
+			if full(count) {
+				err = errTooManyRows
+			}
+			if !yield(r, err) || err != nil {
+				return
+			}
 		}
 	}
-	return records, nil
 }
 
 // record reads one record, which has at least one cell.
@@ -96,7 +106,9 @@ func (c *cursor) record(sep byte) (record, error) {
 			}
 			// Otherwise the cell only begins with a quotation: "Emma" is by whom?
 		}
-		r.cells = append(r.cells, cell)
+		if r.cells = append(r.cells, cell); len(r.cells) > limit.Columns {
+			return r, errorAt(r.line, "%w", errTooWide)
+		}
 		last := end == len(c.rest) || c.rest[end] == '\n'
 		c.advance(end + 1)
 		if last {

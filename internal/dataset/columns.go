@@ -24,6 +24,9 @@ var (
 
 // fold reduces a column's name to what does not depend on how it was typed.
 func fold(name string) string {
+	if len(name) > longestName {
+		return name
+	}
 	folded := strings.Map(func(r rune) rune {
 		if unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) {
 			return unicode.ToLower(r)

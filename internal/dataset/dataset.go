@@ -7,18 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strconv"
 	"strings"
 
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/textfile"
-)
-
-// Limits on what [Read] accepts.
-const (
-	MaxRowBytes  = 1 << 20   // the input, answer and id of one row, together
-	MaxFileBytes = 256 << 20 // the whole file
 )
 
 // A Row is one problem. Its texts are trimmed and in Unicode form NFC, with
@@ -61,7 +54,7 @@ type Options struct {
 // broken or ambiguous gives no rows and an error that names the file, the line,
 // the cause and the mend. The error for a missing file wraps fs.ErrNotExist.
 func Read(path string, opts Options) ([]Row, error) {
-	data, err := readFile(path)
+	data, err := limit.ReadFile(path, limit.DataFile, "split it")
 	if err != nil {
 		return nil, err
 	}
@@ -72,25 +65,12 @@ func Read(path string, opts Options) ([]Row, error) {
 	return rows, nil
 }
 
-func readFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, MaxFileBytes+1))
-	if len(data) > MaxFileBytes {
-		return nil, fmt.Errorf("%s: the file is over the limit of %d MiB; split it", path, MaxFileBytes>>20)
-	}
-	return data, err
-}
-
 func parse(path string, data []byte, opts Options) ([]Row, error) {
 	text, err := textfile.Decode(data)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := parseText(path, unfence(invisibles.Replace(text)), opts)
+	rows, err := parseText(path, unfence(visible(text)), opts)
 	if err != nil {
 		return nil, err
 	}
@@ -102,10 +82,21 @@ func parse(path string, data []byte, opts Options) ([]Row, error) {
 
 var errNoRows = errors.New("the file holds no rows; add one row for each problem")
 
+var (
+	errTooManyRows = fmt.Errorf("the file is over the limit of %d rows; split it", limit.DataRows)
+	errTooWide     = fmt.Errorf("the row is over the limit of %d columns; keep only those that are needed", limit.Columns)
+)
+
+// full reports whether a reader can stop, since so many rows are too many even without their titles.
+func full(rows int) bool { return rows > limit.DataRows+headLines }
+
 // finish cleans, numbers and checks rows, which hold only what the file said.
 func finish(rows []Row, opts Options) error {
 	if len(rows) == 0 {
 		return errNoRows
+	}
+	if len(rows) > limit.DataRows {
+		return errTooManyRows
 	}
 	hasIDs := false
 	for i := range rows {
@@ -134,8 +125,8 @@ func finish(rows []Row, opts Options) error {
 
 func check(r Row, opts Options) error {
 	switch {
-	case len(r.ID)+len(r.Input)+len(r.Answer) > MaxRowBytes:
-		return errorAt(r.Line, "the row is over the limit of %d MiB; shorten it", MaxRowBytes>>20)
+	case len(r.ID)+len(r.Input)+len(r.Answer) > limit.DataRow:
+		return errorAt(r.Line, "the row is over the limit of %s; shorten it", limit.Size(limit.DataRow))
 	case r.Input == "":
 		return errorAt(r.Line, "the input is empty; fill it in or delete the row")
 	case strings.ContainsRune(r.Input+r.Answer, 0):

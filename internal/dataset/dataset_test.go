@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/shareddata"
 )
 
@@ -147,7 +148,7 @@ func TestReadRefuses(t *testing.T) {
 		{"a workbook", "a.csv", "PK\x03\x04", none, "not a text file: it looks like an Excel"},
 		{"a web page", "a.csv", "<!DOCTYPE html>\n<p>Sign in</p>\n", none, "line 1: this is a web page"},
 		{"an unknown format", "a.csv", "q\n", Options{Format: "xml"}, `unknown format "xml"`},
-		{"a huge row", "a.txt", "q?\n" + strings.Repeat("x", MaxRowBytes+1), none, "line 2: the row is over the limit of 1 MiB"},
+		{"a huge row", "a.txt", "q?\n" + strings.Repeat("x", limit.DataRow+1), none, "line 2: the row is over the limit of 1 MiB"},
 
 		{"an unclosed quote", "a.csv", "input,answer\nq,a\n\"r,b\ns,c\n", none, "line 3: a quote opens"},
 		{"an unclosed quote above a quoted cell", "a.csv", "input,answer\n\"q,a\n\"r\",b\n", none, "line 2: a quote opens"},

@@ -43,15 +43,15 @@ func parseText(path, text string, opts Options) ([]Row, error) {
 	ext := strings.ToLower(filepath.Ext(path))
 	oneALine := ext == ".jsonl" || ext == ".ndjson"
 	switch body := withoutComments(text); {
-	case standIn.MatchString(text):
+	case standIn.MatchString(head(text)):
 		return nil, errorAt(1, "this is a web page, XML or a Git LFS pointer, not rows of data; download the raw file, or save it as CSV")
-	case jsonStart.MatchString(body), (oneALine || ext == ".json") && mayBeJSON(text):
+	case jsonStart.MatchString(head(body)), (oneALine || ext == ".json") && mayBeJSON(text):
 		return parseJSON(text, oneALine, opts)
 	case ext == ".csv":
 		return parseTable(text, anySeparator, ",;", opts)
 	case ext == ".tsv" || ext == ".tab":
 		return parseTable(text, anySeparator, "\t", opts)
-	case jsonBelowTitle.MatchString(body):
+	case jsonBelowTitle.MatchString(head(body)):
 		return parseJSON(text, oneALine, opts)
 	}
 	return parseTable(text, anySeparator, "", opts)
@@ -63,5 +63,5 @@ func mayBeJSON(text string) bool {
 	oneLine := !strings.Contains(strings.TrimSpace(text), "\n")
 	body := strings.TrimSpace(withoutComments(text))
 	first, _, _ := strings.Cut(body, "\n")
-	return oneLine || body == "" || json.Valid([]byte(first)) || strings.ContainsAny(body[:1], "[{") || jsonEnd.MatchString(body)
+	return oneLine || body == "" || json.Valid([]byte(first)) || strings.ContainsAny(body[:1], "[{") || jsonEnd.MatchString(tail(body))
 }

@@ -3,6 +3,8 @@ package dataset
 import (
 	"encoding/json"
 	"slices"
+
+	"github.com/ramify/ramify/internal/limit"
 )
 
 // listKeys are the names, besides those of the input, under which an object
@@ -26,11 +28,10 @@ func parseJSON(text string, oneALine bool, opts Options) ([]Row, error) {
 		return nil, errNoRows
 	}
 
-	members := make([][]value, len(records))
-	for i, record := range records {
-		members[i] = record.children()
+	if len(records) > limit.DataRows {
+		return nil, errTooManyRows
 	}
-	names, err := columnNames(records, members, rs, opts)
+	names, err := columnNames(records, rs, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +39,7 @@ func parseJSON(text string, oneALine bool, opts Options) ([]Row, error) {
 	for i, record := range records {
 		switch {
 		case record.isObject():
-			rows[i], err = objectRow(record.line, members[i], names)
+			rows[i], err = objectRow(record.line, record.children(), names)
 		case record.isArray():
 			rows[i], err = tupleRow(record, opts)
 		default:
@@ -66,6 +67,9 @@ func unwrap(v value, rs roles, opts Options) ([]value, error) {
 		return v.children(), nil
 	}
 	members, single := v.children(), isRecord(v, rs, opts)
+	if len(members) > limit.Columns {
+		return nil, errorAt(v.line, "%w", errTooWide)
+	}
 	var likely, possible []value
 	for _, m := range members {
 		if !m.isArray() {
@@ -98,19 +102,23 @@ func unwrap(v value, rs roles, opts Options) ([]value, error) {
 
 // columnNames returns the folded key of each role, or "" for none. It takes
 // the keys of all records together, so that a key means the same in each.
-func columnNames(records []value, members [][]value, rs roles, opts Options) (names [3]string, err error) {
+func columnNames(records []value, rs roles, opts Options) (names [3]string, err error) {
 	first := slices.IndexFunc(records, value.isObject)
 	if first < 0 {
 		return names, opts.refuseChosen(records[0].line)
 	}
 	var keys []string
 	seen := map[string]bool{"": true}
-	for _, ms := range members {
-		for _, m := range ms {
+	for _, record := range records {
+		members := record.children()
+		for _, m := range members {
 			if folded := fold(m.key); !seen[folded] {
 				seen[folded] = true
 				keys = append(keys, m.key)
 			}
+		}
+		if len(members) > limit.Columns || len(keys) > limit.Columns {
+			return names, errorAt(record.line, "%w", errTooWide)
 		}
 	}
 	columns, err := rs.locate(keys)

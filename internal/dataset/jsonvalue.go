@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"strings"
+
+	"github.com/ramify/ramify/internal/limit"
 )
 
 // A value is valid JSON that knows its place in the file.
@@ -21,13 +23,19 @@ func (v value) isArray() bool  { return v.raw[0] == '[' }
 // withoutComments empties the comment lines of text. No line of JSON begins
 // like one, since a string cannot hold a line break.
 func withoutComments(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
+	var kept strings.Builder
+	from, at := 0, 0
+	for line := range strings.Lines(text) {
 		if isComment(line) {
-			lines[i] = ""
+			kept.WriteString(text[from:at])
+			from = at + len(strings.TrimSuffix(line, "\n"))
 		}
+		at += len(line)
 	}
-	return strings.Join(lines, "\n")
+	if from == 0 {
+		return text
+	}
+	return kept.String() + text[from:]
 }
 
 // A valueReader reads consecutive values and counts the lines on the way.
@@ -50,11 +58,20 @@ func (r *valueReader) lineAt(offset int) int {
 }
 
 func (r *valueReader) next() (v value, err error) {
-	if err := r.Decode(&v.raw); err != nil {
+	var size length
+	if err := r.Decode(&size); err != nil {
 		return v, err
 	}
-	v.line = r.lineAt(int(r.InputOffset()) - len(v.raw))
-	return v, nil
+	end := int(r.InputOffset())
+	return value{raw: r.data[end-int(size) : end], line: r.lineAt(end - int(size))}, nil
+}
+
+// A length takes the size of a value, so that the value need not be copied.
+type length int
+
+func (n *length) UnmarshalJSON(data []byte) error {
+	*n = length(len(data))
+	return nil
 }
 
 // topValues returns the values of text, however they are spread over lines.
@@ -70,7 +87,9 @@ func topValues(text string) ([]value, error) {
 		if err != nil {
 			return nil, r.explain(offset, err)
 		}
-		values = append(values, v)
+		if values = append(values, v); full(len(values)) {
+			return nil, errTooManyRows
+		}
 	}
 }
 
@@ -101,7 +120,8 @@ func (r *valueReader) explain(offset int, err error) error {
 }
 
 // children returns the items of an array or the members of an object, in
-// order and with any repeated keys. Other values have none.
+// order and with any repeated keys. Other values have none. It stops
+// when there are more than any limit allows.
 func (v value) children() []value {
 	if !v.isArray() && !v.isObject() {
 		return nil
@@ -110,7 +130,7 @@ func (v value) children() []value {
 	r := newValueReader(v.raw, v.line)
 	_, _ = r.Token()
 	var children []value
-	for r.More() {
+	for r.More() && !full(len(children)) {
 		var key json.Token
 		if v.isObject() {
 			key, _ = r.Token()
@@ -138,6 +158,9 @@ func (v value) text() string {
 func (v value) single() (text string, ok bool) {
 	if !v.isArray() {
 		return v.text(), !v.isObject()
+	}
+	if limit.Measure([]byte(v.raw)).Depth > 8 { // each level reads all that is below it
+		return "", false
 	}
 	items := v.children()
 	if len(items) == 1 {

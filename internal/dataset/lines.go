@@ -8,7 +8,7 @@ import (
 // plainLines returns each remaining line that is not blank, as it is.
 func plainLines(c cursor) []Row {
 	var rows []Row
-	for c.rest != "" {
+	for c.rest != "" && !full(len(rows)) {
 		line := c.line
 		if text := c.rawLine(); !blank(text) {
 			rows = append(rows, Row{Line: line, Input: text})
@@ -26,12 +26,11 @@ func oneColumn(c cursor, promised string, opts Options) ([]Row, error) {
 	if rows := beforeEmptyColumns(c, promised); rows != nil {
 		return rows, nil
 	}
-	records, err := c.records(noSeparator)
-	if err != nil {
-		return nil, err
-	}
 	var rows []Row
-	for _, r := range records {
+	for r, err := range c.records(noSeparator) {
+		if err != nil {
+			return nil, err
+		}
 		text := r.cells[0]
 		if !r.quoted && isBlankRow(text) {
 			continue
@@ -48,15 +47,17 @@ func oneColumn(c cursor, promised string, opts Options) ([]Row, error) {
 // cells after it, and otherwise nil.
 func beforeEmptyColumns(c cursor, seps string) []Row {
 	for _, sep := range []byte(seps) {
-		records, err := c.records(sep)
-		if err != nil || slices.ContainsFunc(records, func(r record) bool { return len(r.cells) == 1 || width(r.cells) > 1 }) {
-			continue
-		}
 		var rows []Row
-		for _, r := range records {
+		for r, err := range c.records(sep) {
+			if err != nil || len(r.cells) == 1 || width(r.cells) > 1 {
+				rows = nil
+				break
+			}
 			rows = append(rows, Row{Line: r.line, Input: r.cells[0]})
 		}
-		return rows
+		if rows != nil {
+			return rows
+		}
 	}
 	return nil
 }
@@ -99,6 +100,9 @@ func parseList(c cursor, promised string, opts Options) ([]Row, error) {
 func withoutHeader(rows []Row, opts Options) ([]Row, error) {
 	if len(rows) == 0 {
 		return nil, errNoRows
+	}
+	if full(len(rows)) {
+		return nil, errTooManyRows
 	}
 	if err := opts.refuseChosen(rows[0].Line); err != nil {
 		return nil, err

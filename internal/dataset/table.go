@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,13 +15,19 @@ var sepLine = regexp.MustCompile(`^\s*"?(?i:sep)=([\t[:punct:]])"?[,;\t ]*\n`)
 // without a header is plain lines.
 func parseTable(text, seps, promised string, opts Options) ([]Row, error) {
 	c := start(text)
-	if m := sepLine.FindStringSubmatch(text); m != nil {
+	if m := sepLine.FindStringSubmatch(head(text)); m != nil {
 		seps, promised = m[1], m[1]
 		c.advance(len(m[0]))
 	}
 	rs, heads := newRoles(opts), candidates(c, seps)
 	h, ok := findHeader(heads, rs, promised != "")
 	if !ok {
+		for _, sep := range []byte(promised) {
+			first := c
+			if _, err := first.record(sep); errors.Is(err, errTooWide) {
+				return nil, err
+			}
+		}
 		if err := refuseTable(heads, rs, promised != "", opts); err != nil {
 			return nil, err
 		}
@@ -41,14 +48,18 @@ func parseTable(text, seps, promised string, opts Options) ([]Row, error) {
 
 // rows reads the records below h.
 func (h header) rows(columns [3]int) ([]Row, error) {
-	records, err := h.body.records(h.sep)
-	if err != nil {
-		return nil, err
-	}
-	rows := make([]Row, 0, len(records))
-	short := func(r record) bool { return len(r.cells) <= slices.Max(columns[:]) }
-	for i, r := range records {
-		if h.repeatedBy(r) || i == 0 && isRule(r) {
+	var rows []Row
+	var last record
+	count, firstShort := 0, 0
+	for r, err := range h.body.records(h.sep) {
+		if err != nil {
+			return nil, err
+		}
+		last, count = r, count+1
+		if firstShort == 0 && len(r.cells) <= slices.Max(columns[:]) {
+			firstShort = count
+		}
+		if h.repeatedBy(r) || count == 1 && isRule(r) {
 			continue
 		}
 		if err := h.checkWidth(r); err != nil {
@@ -62,8 +73,8 @@ func (h header) rows(columns [3]int) ([]Row, error) {
 		}
 		rows = append(rows, Row{Line: r.line, ID: cell(idRole), Input: cell(inputRole), Answer: cell(answerRole)})
 	}
-	if last := len(records) - 1; last > 0 && slices.IndexFunc(records, short) == last {
-		return nil, errorAt(records[last].line, "only this last row has fewer cells than the header, so it may be a footer or cut short; delete it, or give it all %d cells", width(h.cells))
+	if count > 1 && firstShort == count {
+		return nil, errorAt(last.line, "only this last row has fewer cells than the header, so it may be a footer or cut short; delete it, or give it all %d cells", width(h.cells))
 	}
 	return rows, nil
 }

@@ -73,7 +73,7 @@ func (s *actionSchema) accepts(property json.RawMessage, depth int) (kinds, choi
 	if p.Type != nil && json.Unmarshal(p.Type, &kinds) != nil {
 		kinds = []string{plain(p.Type)}
 	}
-	for _, option := range p.AnyOf {
+	for _, option := range p.AnyOf[:min(len(p.AnyOf), 16)] { // options may refer to their own list
 		more, _ := s.accepts(option, depth+1)
 		kinds = append(kinds, more...)
 	}

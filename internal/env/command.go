@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/shell"
 )
 
@@ -20,7 +21,7 @@ func Start(cmd shell.Command, timeout time.Duration) (*Session, error) {
 		return nil, err
 	}
 	c := &command{process: p, lines: bufio.NewScanner(p.Stdout)}
-	c.lines.Buffer(nil, maxMessage)
+	c.lines.Buffer(nil, maxMessage+len("\n"))
 	return newSession(c, timeout), nil
 }
 
@@ -36,15 +37,20 @@ func (c *command) send(data []byte) error {
 }
 
 func (c *command) receive() (message, error) {
-	for c.lines.Scan() {
+	for lines, size := 1, 0; c.lines.Scan(); lines++ {
 		line := c.lines.Bytes()
 		// A prompt or a progress bar may have left its line unfinished.
-		m, err := parse(line[max(0, bytes.IndexByte(line, '{')):])
-		if !errors.Is(err, errNoMessage) {
-			return m, err
+		if at := bytes.IndexByte(line, '{'); at >= 0 {
+			if m, err := parse(line[at:]); !errors.Is(err, errNoMessage) {
+				return m, err
+			}
 		}
-		if text := shell.Excerpt(string(line), 200); text != "" {
-			c.stray.Store(text)
+		if len(bytes.TrimSpace(line)) > 0 {
+			c.stray.Store(string(line))
+		}
+		if size += len(line); size > limit.Flood || lines > limit.FloodLines {
+			return message{}, fmt.Errorf("it printed over %s or %d lines without a message; send its logs to standard error%s",
+				limit.Size(limit.Flood), limit.FloodLines, c.lastStray())
 		}
 	}
 	if errors.Is(c.lines.Err(), bufio.ErrTooLong) {
@@ -58,8 +64,8 @@ func (c *command) receive() (message, error) {
 }
 
 func (c *command) lastStray() string {
-	if line := c.stray.Load(); line != nil {
-		return fmt.Sprintf("\nIts last line that was not a message: %s", line)
+	if line, ok := c.stray.Load().(string); ok {
+		return fmt.Sprintf("\nIts last line that was not a message: %s", shell.Excerpt(line, 200))
 	}
 	return ""
 }

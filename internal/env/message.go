@@ -61,6 +61,7 @@ func (m message) observation() (ramify.Observation, error) {
 	}
 	r := &Refusal{}
 	_ = json.Unmarshal(m.Data, r) // what fits is used, and the rest is shown as it came
+	r.Code = shell.Excerpt(r.Code, 200)
 	r.Message = shell.Excerpt(cmp.Or(r.Message, plain(m.Data)), 2000)
 	return ramify.Observation{}, r
 }

@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/shell"
 )
 
 const (
-	maxText    = 64 << 10
-	maxActions = 1000
+	maxText    = limit.Observation
+	maxActions = limit.Actions
 )
 
 // The names that environments give to the parts of an observation.
@@ -63,7 +64,7 @@ func observe(data json.RawMessage) (ramify.Observation, error) {
 			shown = append(shown, f)
 		}
 	}
-	if o.Text = render(shown); len(o.Text) > maxText {
+	if o.Text = shell.Redact(render(shown)); len(o.Text) > maxText {
 		o.Text = shell.Excerpt(o.Text, maxText)
 		o.Warning = fmt.Sprintf("An observation was cut to %d KiB.", maxText>>10)
 	}
@@ -121,8 +122,12 @@ func plainList(values []json.RawMessage) []string {
 		return nil
 	}
 	var texts []string
+	size := 0
 	for _, v := range values {
-		texts = append(texts, plain(v))
+		if size += len(v); size > limit.ToolOutput {
+			return nil
+		}
+		texts = append(texts, shell.Redact(plain(v)))
 	}
 	return texts
 }

@@ -9,9 +9,10 @@ import (
 	"time"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/limit"
 )
 
-const maxMessage = 16 << 20
+const maxMessage = limit.Message
 
 var errTooLarge = fmt.Errorf("it sent a message of over %d MiB; leave images and the like out of its observations", maxMessage>>20)
 
@@ -87,15 +88,15 @@ func (s *Session) Call(ctx context.Context, kind string, data any) (ramify.Obser
 	// so before it hangs up, and a command that died has last words.
 	go func() { _ = s.send(request) }()
 
-	limit := time.NewTimer(s.timeout)
-	defer limit.Stop()
+	timer := time.NewTimer(s.timeout)
+	defer timer.Stop()
 	select {
 	case m, ok := <-s.replies:
 		if !ok {
 			return ramify.Observation{}, fmt.Errorf("no reply to %s: %w", kind, s.err)
 		}
 		return m.observation()
-	case <-limit.C:
+	case <-timer.C:
 		return ramify.Observation{}, fmt.Errorf("no reply to %s within %v; if it needs longer, set RAMIFY_ENV_TIMEOUT%s", kind, s.timeout, s.silence())
 	case <-ctx.Done():
 		return ramify.Observation{}, ctx.Err()

@@ -74,16 +74,17 @@ func convert(ctx context.Context, dir, out string, opts Options) error {
 	if err != nil {
 		return err
 	}
-	tok, err := readTokenizer(dir, cfg)
-	if err != nil {
-		return err
-	}
 	ckpt, err := openCheckpoint(dir)
 	if err != nil {
 		return err
 	}
 	defer ckpt.close()
 	tensors, err := plan(cfg, ckpt, format)
+	if err != nil {
+		return err
+	}
+	// The weights have now confirmed vocab_size, for which this sets memory aside.
+	tok, err := readTokenizer(dir, cfg)
 	if err != nil {
 		return err
 	}

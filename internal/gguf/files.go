@@ -4,31 +4,32 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"github.com/ramify/ramify/internal/limit"
 )
 
-// maxText bounds the text that is read into memory at once: a JSON file, a
-// template or a safetensors header. The safetensors format sets this limit
-// for its headers.
-const maxText = 100_000_000
+const fetchAgain = "fetch the model again, or convert it with llama.cpp's own script"
+
+// checkShape refuses JSON that would take far more memory decoded than it does as text.
+func checkShape(data []byte) error {
+	if s := limit.Measure(data); s.Values > limit.ModelValues || s.Depth > limit.Nesting {
+		return fmt.Errorf("it is over the limit of %d values, nested %d deep; %s", limit.ModelValues, limit.Nesting, fetchAgain)
+	}
+	return nil
+}
 
 // readText returns the contents of the file name in dir.
 func readText(dir, name string) ([]byte, error) {
-	f, err := os.Open(filepath.Join(dir, name))
-	if err != nil {
-		return nil, err
+	data, err := limit.ReadFile(filepath.Join(dir, name), limit.ModelText, fetchAgain)
+	if err == nil && strings.HasSuffix(name, ".json") {
+		if err = checkShape(data); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
 	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxText+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxText {
-		return nil, fmt.Errorf("%s: larger than %d bytes", name, maxText)
-	}
-	return data, nil
+	return data, err
 }
 
 // readJSON decodes the file name in dir into v. If there is no such file, the

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ramify/ramify/internal/limit"
 )
 
 const (
@@ -172,8 +174,8 @@ func readHeader(f *os.File, size int64) (header map[string]json.RawMessage, base
 	if err := binary.Read(f, binary.LittleEndian, &length); err != nil {
 		return nil, 0, err
 	}
-	if length > maxText {
-		return nil, 0, fmt.Errorf("not a safetensors file: its header claims %d bytes", length)
+	if length > limit.ModelText {
+		return nil, 0, fmt.Errorf("not a safetensors file: its header claims %d bytes, and the limit is %s; %s", length, limit.Size(limit.ModelText), fetchAgain)
 	}
 	if base = prefix + int64(length); base > size {
 		return nil, 0, fmt.Errorf("truncated: the header ends at byte %d, and there are %d", base, size)
@@ -181,6 +183,9 @@ func readHeader(f *os.File, size int64) (header map[string]json.RawMessage, base
 	data := make([]byte, length)
 	if _, err := f.ReadAt(data, prefix); err != nil {
 		return nil, 0, err
+	}
+	if err := checkShape(data); err != nil {
+		return nil, 0, fmt.Errorf("header: %w", err)
 	}
 	if err := json.Unmarshal(data, &header); err != nil {
 		return nil, 0, fmt.Errorf("header: %w", err)

@@ -18,9 +18,12 @@ import (
 	"time"
 
 	"github.com/ramify/ramify/internal/download"
+	"github.com/ramify/ramify/internal/limit"
 )
 
 const timeout = 30 * time.Second // of one request that is not a download
+
+const maxPages = 1000 // of a list of files
 
 // A Client talks to one hub.
 type Client struct {
@@ -73,7 +76,7 @@ func (c Client) List(ctx context.Context, repo, revision string) ([]File, error)
 	tree := api + "/tree/" + revision
 
 	var files []File
-	for query := "recursive=true"; ; {
+	for query, pages := "recursive=true", 1; ; pages++ {
 		var page []struct {
 			Type, Path, OID string
 			Size            int64
@@ -94,6 +97,9 @@ func (c Client) List(ctx context.Context, repo, revision string) ([]File, error)
 		link := nextPage.FindStringSubmatch(header.Get("Link"))
 		if link == nil {
 			return files, nil
+		}
+		if pages == maxPages || len(files) > limit.DataRows {
+			return nil, fmt.Errorf("the list of files of %s goes on past %d pages or %d files; check HF_ENDPOINT", repo, maxPages, limit.DataRows)
 		}
 		// Only the cursor is taken: a mirror may link to the hub it copies.
 		_, query, _ = strings.Cut(link[1], "?")
@@ -116,9 +122,12 @@ func (c Client) source(address string) download.Source {
 }
 
 func (c Client) getJSON(ctx context.Context, address string, v any) (http.Header, error) {
-	data, header, err := get(ctx, c.source(address), 32<<20)
+	data, header, err := get(ctx, c.source(address), limit.Response+1)
 	if err != nil {
 		return nil, err
+	}
+	if len(data) > limit.Response {
+		return nil, fmt.Errorf("%s sent a list of over %s; check HF_ENDPOINT", c.Endpoint, limit.Size(limit.Response))
 	}
 	if err := json.Unmarshal(data, v); err != nil {
 		return nil, fmt.Errorf("%s does not answer like a model hub: %w", c.Endpoint, err)
@@ -126,7 +135,7 @@ func (c Client) getJSON(ctx context.Context, address string, v any) (http.Header
 	return header, nil
 }
 
-func get(ctx context.Context, src download.Source, limit int64) ([]byte, http.Header, error) {
+func get(ctx context.Context, src download.Source, most int64) ([]byte, http.Header, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	resp, err := download.Open(ctx, src, 0)
@@ -134,6 +143,6 @@ func get(ctx context.Context, src download.Source, limit int64) ([]byte, http.He
 		return nil, nil, err
 	}
 	defer resp.Body.Close()
-	data, err := io.ReadAll(io.LimitReader(resp.Body, limit))
+	data, err := io.ReadAll(io.LimitReader(resp.Body, most))
 	return data, resp.Header, err
 }

@@ -19,13 +19,7 @@ import (
 // Version is the format that [Write] writes, and the newest that [Read] reads.
 const Version = 1
 
-const (
-	formatName = "ramify-pack"
-
-	maxBytes    = 128 << 20 // of the file
-	maxItems    = 1_000_000 // of each list
-	maxUnpacked = 512 << 20 // of what is shown: each prompt in full, each line of a node indented
-)
+const formatName = "ramify-pack"
 
 // A file is a pack whose parts are still JSON.
 type file struct {

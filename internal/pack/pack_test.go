@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"testing"
@@ -135,6 +134,7 @@ func TestABadFileIsRefused(t *testing.T) {
 		{"no answer's node", edit(`"answer_node":"0.0.0"`, `"answer_node":"0.7"`), "missing"},
 		{"no message", edit(`"messages":["`, `"messages":["x`), "missing"},
 		{"a key twice", edit(`"0/a"`, `"0/b"`), "twice"},
+		{"a setting nested to no end", edit(`"strategy":"io"`, `"x":`+strings.Repeat("[", 300)+strings.Repeat("]", 300)), "nested 200 deep"},
 		{"a small file that unfolds", strings.Replace(
 			edit("\"messages\": [\n", `"messages": [{"id":"m","content":"`+strings.Repeat("x", 1<<16)+`"},`),
 			`"messages":[`, `"messages":[`+strings.Repeat(`"m",`, 1<<14), 1), "too large"},
@@ -159,7 +159,7 @@ type endless struct{}
 func (endless) Read(p []byte) (int, error) { return len(p), nil }
 
 func TestAnEndlessFileIsRefused(t *testing.T) {
-	if _, err := pack.Read(endless{}); err == nil || !strings.Contains(err.Error(), "larger than") {
+	if _, err := pack.Read(endless{}); err == nil || !strings.Contains(err.Error(), "over the limit of 128 MiB") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -190,8 +190,10 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 		entries, _ := p.Journal.Entries(t.Context(), p.Tree.ID)
-		if err := pack.Write(io.Discard, p.Tree, entries); err != nil {
-			t.Error(err)
+		once := written(t, p.Tree, entries)
+		again, entries := read(t, once)
+		if twice := written(t, again.Tree, entries); twice != once || again.Altered || !view.Diff(p.Tree, again.Tree).Same {
+			t.Errorf("packed again, it is\n%s\nand then\n%s", once, twice)
 		}
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/textfile"
 )
 
@@ -36,19 +37,17 @@ var (
 // Read reads a pack, whatever its line ends and Unicode encoding. An error says
 // what is wrong with the file; the caller adds its name.
 func Read(r io.Reader) (*Pack, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
-	if err != nil {
-		return nil, err
-	} else if len(data) > maxBytes {
-		return nil, fmt.Errorf("it is larger than the %d MiB that a pack may have", maxBytes>>20)
-	}
-	f, err := split(data)
+	data, err := limit.ReadAll(r, limit.Pack, shareLess)
 	if err != nil {
 		return nil, err
 	}
 	var u unpacker
-	if err := u.unpack(f); errors.Is(err, errTooLarge) {
+	f, err := u.split(data)
+	if err != nil {
 		return nil, err
+	}
+	if err := u.unpack(f); errors.Is(err, errTooLarge) {
+		return nil, fmt.Errorf("%w; %s", err, shareLess)
 	} else if err != nil {
 		return nil, damaged(err)
 	}
@@ -64,7 +63,7 @@ func Read(r io.Reader) (*Pack, error) {
 }
 
 // split returns the parts of a pack whose format this version knows.
-func split(data []byte) (*file, error) {
+func (u *unpacker) split(data []byte) (*file, error) {
 	text, err := textfile.Decode(data)
 	switch {
 	case err != nil && formatField.Match(data):
@@ -79,6 +78,7 @@ func split(data []byte) (*file, error) {
 			return nil, err
 		}
 	}
+	u.shape = limit.Measure(text)
 	var f file
 	err = json.Unmarshal([]byte(text), &f)
 	syntax, broken := errors.AsType[*json.SyntaxError](err)

@@ -9,9 +9,15 @@ import (
 	"strings"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/limit"
 )
 
 var errTooLarge = errors.New("the run is too large for a pack")
+
+const shareLess = "share the store, or a run with a smaller budget"
+
+// maxNesting leaves room for a tool's schema or arguments within an entry.
+const maxNesting = 2 * limit.Nesting
 
 // An unpacker decodes the parts of a file, and checks that they make a run.
 type unpacker struct {
@@ -20,6 +26,7 @@ type unpacker struct {
 
 	nodes, keys map[string]bool
 	messages    map[string]sized
+	shape       limit.Shape // of the file
 	unpacked    int64
 }
 
@@ -30,6 +37,12 @@ type sized struct {
 
 func (u *unpacker) unpack(f *file) error {
 	u.nodes, u.keys, u.messages = map[string]bool{}, map[string]bool{}, map[string]sized{}
+	if u.shape.Values > limit.PackValues || u.shape.Depth > maxNesting {
+		return fmt.Errorf("%w: it is over the limit of %d values, nested %d deep", errTooLarge, limit.PackValues, maxNesting)
+	}
+	if err := u.grow(2 * int64(u.shape.Indent)); err != nil { // as --json writes it
+		return err
+	}
 	if err := json.Unmarshal(compact(f.Run), &u.tree.Run); err != nil {
 		return fmt.Errorf("its run: %w", err)
 	}
@@ -39,6 +52,9 @@ func (u *unpacker) unpack(f *file) error {
 	}
 	if err := each("node", f.Nodes, u.node); err != nil {
 		return err
+	}
+	if margins(&u.tree) > limit.Pack {
+		return fmt.Errorf("%w: as text, the indentation of its tree takes more than %s", errTooLarge, limit.Size(limit.Pack))
 	}
 	if at := u.tree.AnswerNode; at != "" && !u.nodes[at] {
 		return fmt.Errorf("the node of its answer, %.40q, is missing", at)
@@ -56,8 +72,8 @@ func each[T any](what string, array []byte, add func(item T, raw []byte) error) 
 		return fmt.Errorf("its %s list is missing", what)
 	}
 	for i := 1; in.More(); i++ {
-		if i > maxItems {
-			return fmt.Errorf("%w: its %s list is longer than %d", errTooLarge, what, maxItems)
+		if i > limit.PackItems {
+			return fmt.Errorf("%w: its %s list is longer than %d", errTooLarge, what, limit.PackItems)
 		}
 		var item T
 		start := in.InputOffset()
@@ -84,11 +100,34 @@ func (u *unpacker) node(n ramify.Node, _ []byte) error {
 		return fmt.Errorf("%.40q is no ID for a child of %.40q", n.ID, n.Parent)
 	}
 	u.nodes[n.ID], u.tree.Nodes = true, append(u.tree.Nodes, n)
-	text := n.Thought + n.Observation + strings.Join(n.Verdicts, "") + string(n.Fate)
-	if n.Action != nil {
-		text += n.Action.Tool + n.Action.Input
+	return nil
+}
+
+// margins estimates the bytes that stand before the lines of a run when it is shown.
+func margins(t *ramify.Tree) int64 {
+	const label, branch = 80, 5 // bytes at most
+	lines := func(texts ...string) (n int64) {
+		for _, text := range texts {
+			n += int64(strings.Count(text, "\n"))
+		}
+		return n
 	}
-	return u.grow(int64(len(n.ID)) * int64(1+strings.Count(text, "\n")))
+	children, indent := map[string]int{}, map[string]int64{}
+	for _, n := range t.Nodes {
+		children[n.Parent]++
+	}
+	total := 10 * (lines(t.Problem, t.Reason, t.Answer) + lines(t.Warnings...))
+	for _, n := range t.Nodes {
+		if indent[n.ID] = indent[n.Parent]; children[n.Parent] > 1 {
+			indent[n.ID] += branch
+		}
+		count := 1 + lines(n.Thought, n.Observation, string(n.Fate)) + lines(n.Verdicts...)
+		if n.Action != nil {
+			count += lines(n.Action.Tool, n.Action.Input)
+		}
+		total += count * (indent[n.ID] + min(int64(len(n.ID))+10, label))
+	}
+	return total
 }
 
 func (u *unpacker) message(m message, raw []byte) error {
@@ -120,8 +159,8 @@ func (u *unpacker) entry(e entry, _ []byte) error {
 
 // grow counts what a small file could unfold into.
 func (u *unpacker) grow(size int64) error {
-	if u.unpacked += size; u.unpacked > maxUnpacked {
-		return fmt.Errorf("%w: it unfolds into more than %d MiB", errTooLarge, maxUnpacked>>20)
+	if u.unpacked += size; u.unpacked > limit.PackUnfolded {
+		return fmt.Errorf("%w: it unfolds into more than %s", errTooLarge, limit.Size(limit.PackUnfolded))
 	}
 	return nil
 }

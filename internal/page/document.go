@@ -60,6 +60,16 @@ func joinLines(lines []string) string {
 	return joined.String()
 }
 
+// Columns returns the names for the cells of a table's header. It shortens long ones,
+// since every row repeats them.
+func Columns(cells []string) []string {
+	names := make([]string, len(cells))
+	for i, cell := range cells {
+		names[i] = Shorten(strings.TrimSpace(cell), maxTitle)
+	}
+	return names
+}
+
 // TableRow writes each cell with its column's name, so that a row can be read alone.
 func TableRow(columns, cells []string) string {
 	var parts []string

@@ -88,7 +88,7 @@ func (r *htmlReader) readRow(n *html.Node) {
 		}
 	}
 	if isHeader && len(cells) > 1 {
-		r.columns = cells
+		r.columns = Columns(cells)
 		return
 	}
 	if len(cells) == 2 && startsWithHeader {

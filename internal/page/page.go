@@ -41,7 +41,8 @@ type Excerpt struct {
 // New cuts a document into passages and sentences.
 func New(doc Document) *Page {
 	p := &Page{Title: Squeeze(doc.Title)}
-	var heading, pending string // pending: headings that no sentence has followed yet
+	var heading string
+	var pending strings.Builder // headings that no sentence has followed yet
 	size, place := 0, 0
 	add := func(text string) {
 		for _, sentence := range splitSentences(text) {
@@ -61,13 +62,14 @@ func New(doc Document) *Page {
 		place = b.Place
 		if b.Heading {
 			// A heading tells nothing alone, so it joins the sentence after it.
-			heading, pending, size = prefix(text, maxTitle), pending+strings.TrimSuffix(text, ":")+": ", maxPassage
+			heading, size = prefix(text, maxTitle), maxPassage
+			pending.WriteString(strings.TrimSuffix(text, ":") + ": ")
 			continue
 		}
-		add(pending + text)
-		pending = ""
+		add(pending.String() + text)
+		pending.Reset()
 	}
-	add(strings.TrimSuffix(pending, ": "))
+	add(strings.TrimSuffix(pending.String(), ": "))
 	if len(p.Passages) == 0 {
 		p.Passages = []Passage{{}}
 	}

@@ -120,6 +120,7 @@ func statedAnswer(text string) string {
 	if isBlank(line) {
 		return bareAnswer(rest)
 	}
+	line = " " + trimLeft(line)
 	for _, end := range answerEnd.FindAllStringIndex(line, -1) {
 		if line[end[0]] != '.' || !abbreviated.MatchString(behind(line, end[0])) || len(strings.TrimSpace(line[:end[0]])) == 1 {
 			line = line[:end[0]]

@@ -72,3 +72,10 @@ func plain(text string) string {
 	})
 	return strings.TrimSpace(plainMarks.Replace(text))
 }
+
+// latest returns the last of the places where a judge may state something. Each takes
+// long to weigh, and only a model that loops has more.
+func latest[T any](places []T) []T {
+	const most = 1000
+	return places[max(len(places)-most, 0):]
+}

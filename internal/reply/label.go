@@ -89,7 +89,7 @@ func (l label) strip(text string) string {
 //
 // In an answer, a list item or a line such as "Input: 3" is content too.
 func section(text string, isAnswer bool) (body, rest string) {
-	fenced := false
+	fenced, first, lastFence := false, len(text)-len(trimLeft(text)), -1
 	for rest = text; rest != ""; {
 		line, next := cutLine(rest)
 		at := len(text) - len(rest)
@@ -98,8 +98,10 @@ func section(text string, isAnswer bool) (body, rest string) {
 		}
 		switch {
 		case isFence(line):
-			if !fenced && !isBlank(text[:at]) && !strings.Contains(next, "```") && !strings.Contains(next, "~~~") &&
-				!strings.HasSuffix(strings.TrimSpace(text[:at]), ":") {
+			if lastFence < 0 {
+				lastFence = max(strings.LastIndex(text, "```"), strings.LastIndex(text, "~~~"))
+			}
+			if !fenced && at > first && lastFence < len(text)-len(next) && !strings.HasSuffix(strings.TrimSpace(text[:at]), ":") {
 				return text[:at], rest
 			}
 			fenced = !fenced

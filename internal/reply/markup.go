@@ -84,6 +84,11 @@ func (p pair) enclosed(text string) (string, bool) {
 var emphasis = regexp.MustCompile("(^|[\\s(：])(?:\\*\\*\\*?(\\S(?:.*?\\S)??)\\*\\*\\*?|\\*([^\\s*](?:[^*\n]*[^\\s*])?)\\*|`([^`\n]+)`)($|[\\s.,:;!?)。，：])")
 
 func stripEmphasis(text string) string {
+	// Each match may read to the end of the text. So many marks are code, or noise.
+	const maxMarks = 64
+	if marks := strings.Count(text, "*") + strings.Count(text, "`"); marks == 0 || marks > maxMarks {
+		return text
+	}
 	// Two spans can share the space between them, or one can hold another.
 	for range 2 {
 		text = emphasis.ReplaceAllString(text, "$1$2$3$4$5")

@@ -71,9 +71,10 @@ const writeMove = "write Action: and one command"
 
 // A moveScanner finds the command that counts, line by line.
 type moveScanner struct {
-	valid []string
-	rest  string
-	open  bool // nothing ends the text's last line
+	valid  []string
+	rest   string
+	open   bool // nothing ends the text's last line
+	splits int  // lines that were cut at a label
 
 	thoughts  []string
 	thinking  bool  // a thought had a label
@@ -87,8 +88,8 @@ func (s *moveScanner) thought() string { return strings.TrimSpace(strings.Join(s
 // readLine returns a move if the next line holds a command with a label.
 func (s *moveScanner) readLine() (*Move, error) {
 	line, rest := cutLine(s.rest)
-	if m := inlineLabel.FindStringSubmatchIndex(line); m != nil && !strings.Contains(line[:m[2]], "[") && !strings.Contains(line[:m[2]], "{") {
-		line, rest = line[:m[2]], s.rest[m[2]:]
+	if m := inlineLabel.FindStringSubmatchIndex(line); m != nil && s.splits < maxAttempts && !strings.Contains(line[:m[2]], "[") && !strings.Contains(line[:m[2]], "{") {
+		line, rest, s.splits = line[:m[2]], s.rest[m[2]:], s.splits+1
 	}
 	if s.rest, line = rest, strings.TrimSpace(line); line == "" || isFence(line) || strings.EqualFold(line, "OK.") {
 		return nil, nil
@@ -110,7 +111,9 @@ func (s *moveScanner) readLine() (*Move, error) {
 		s.thoughts, s.thinking = append(s.thoughts, strings.TrimSpace(m[1]+m[2])), true
 		return nil, nil
 	}
-	move := &Move{Thought: strings.TrimSpace(s.thought() + "\n" + thought), Command: command, AtEnd: s.rest == "" && s.open && !strings.HasSuffix(command, "]")}
+	move := func() *Move { // joining the thoughts for every line would take quadratic time
+		return &Move{Thought: strings.TrimSpace(s.thought() + "\n" + thought), Command: command, AtEnd: s.rest == "" && s.open && !strings.HasSuffix(command, "]")}
+	}
 	switch {
 	case command == "":
 		s.expecting = marked
@@ -118,10 +121,10 @@ func (s *moveScanner) readLine() (*Move, error) {
 	case marked && openCommand.MatchString(command):
 		return nil, errors.New("the bracket of its action is not closed; " + writeMove)
 	case marked:
-		return move, nil
+		return move(), nil
 	default:
 		if likeness := s.likenessOf(command); likeness > s.likeness {
-			s.loose, s.likeness = move, likeness
+			s.loose, s.likeness = move(), likeness
 		}
 		s.thoughts = append(s.thoughts, line)
 	}

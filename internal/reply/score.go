@@ -34,7 +34,7 @@ func Score(text string, low, high int) (float64, bool) {
 	text = plain(text)
 	var claims, overalls []claim
 	for i, form := range scoreForms {
-		for _, m := range form.FindAllStringSubmatchIndex(text, -1) {
+		for _, m := range latest(form.FindAllStringSubmatchIndex(text, -1)) {
 			if !isAsserted(text, m[0]) {
 				continue
 			}

@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -116,8 +117,15 @@ func readAll(t *testing.T, text string) {
 	if score, ok := Score(text, 1, 10); ok != (score >= 1 && score <= 10) {
 		t.Errorf("Score(%q) = %v, %v", text, score, ok)
 	}
+	move, err := ReadMove(text, []string{"look", "click[a]"})
+	if (err == nil) == (move == Move{}) {
+		t.Errorf("ReadMove(%q) = %+v, %v", text, move, err)
+	}
+	if object, ok := objectInput(text, "search"); ok && !json.Valid([]byte(object)) {
+		t.Errorf("objectInput(%q) = %q, which is not JSON", text, object)
+	}
 	answer, _ := Answer(text)
-	for _, out := range append(Lines(text), answer, Normalize(text), step.Thought, step.Input, step.Answer) {
+	for _, out := range append(append(Lines(text), CodeBlocks(text)...), answer, Candidate(text), move.Thought, move.Command, Normalize(text), step.Thought, step.Input, step.Answer) {
 		if utf8.ValidString(text) && !utf8.ValidString(out) {
 			t.Errorf("%q gives broken UTF-8: %q", text, out)
 		}

@@ -17,7 +17,7 @@ import (
 // the instruction. Verdict reports false if no verdict is left.
 func Verdict(text string, labels []string) (string, bool) {
 	text = plain(text)
-	mentions := withoutLists(text, findLabels(text, labels))
+	mentions := withoutLists(text, latest(findLabels(text, labels)))
 	var claims []claim
 	for _, c := range mentions {
 		if c, ok := judgeMention(text, c); ok {

@@ -60,7 +60,7 @@ func Vote(text string, choices int) (int, bool) {
 	reviewed := len(reviewHeading.FindAllStringIndex(text, 2)) == 2
 	var claims []claim
 	for i, form := range voteForms {
-		for _, m := range form.FindAllStringSubmatchIndex(text, -1) {
+		for _, m := range latest(form.FindAllStringSubmatchIndex(text, -1)) {
 			word, before, after := text[m[2]:m[3]], behind(text, m[0]), ahead(text, m[1])
 			if !isAsserted(text, m[0]) || afterOther.MatchString(before) || word == "one" && pronounUse.MatchString(after) {
 				continue

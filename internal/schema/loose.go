@@ -27,7 +27,8 @@ func readObject(text string) (map[string]any, bool) {
 }
 
 var (
-	looseToken  = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\pL_][\pL\pN_-]*\s*[:=]|True|False|None|,\s*[}\]]|=`)
+	// An open quote takes the rest, and a word is taken whole, or each later match would scan them again.
+	looseToken  = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|["'].+|[\pL_][\pL\pN_-]*(?:\s*[:=])?|,\s*[}\]]|=`)
 	inString    = regexp.MustCompile(`(?s)\\u[0-9a-fA-F]{4}|\\.|["\n\r\t]`)
 	pythonWords = map[string]string{"True": "true", "False": "false", "None": "null", "=": ":"}
 )
@@ -44,6 +45,9 @@ func tighten(text string) string {
 			return `"` + inString.ReplaceAllStringFunc(token[1:len(token)-1], escape) + `"`
 		case ',':
 			return token[1:]
+		}
+		if !strings.ContainsAny(token[len(token)-1:], ":=") {
+			return token
 		}
 		return `"` + strings.TrimSpace(token[:len(token)-1]) + `":`
 	})

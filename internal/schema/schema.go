@@ -15,6 +15,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/limit"
 )
 
 // Args describes the arguments of a tool. It is safe for concurrent use.
@@ -129,6 +130,9 @@ func (a *Args) Read(input string) (json.RawMessage, error) {
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(a.mend(args, a.object, "", &faults)); err != nil {
 		return nil, err
+	}
+	if limit.Measure(out.Bytes()).Depth > limit.Nesting {
+		return nil, fmt.Errorf("the arguments are nested over %d deep; flatten them", limit.Nesting)
 	}
 	if err := a.validate(out.Bytes()); err != nil {
 		if len(faults) == 0 {

@@ -19,8 +19,24 @@ func TestEnvironHidesCredentials(t *testing.T) {
 		"PATH=/opt/ollama/bin", "PWD=/a", "TOKENIZERS_PARALLELISM=false", "MAX_TOKENS=5", "KEYBOARD=uk", "MONKEY=1", "HF_HOME=/a",
 		"RAMIFY_STORE=/home/me@work/runs.db", "OPENAI_BASE_URL=http://box:8000/v1", "HTTPS_PROXY=http://me:pw@proxy", "GITHUB_TOKEN=x",
 	}
-	got := withoutSecrets(slices.Concat(hidden, shown), "GITHUB_TOKEN, OPENAI_API_KEY")
+	got := withoutSecrets(slices.Concat(hidden, shown), "GITHUB_TOKEN, OPENAI_API_KEY, PGPASSWORD")
 	if diff := cmp.Diff(shown, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAStoresPasswordIsASecretByItself(t *testing.T) {
+	for entry, secret := range map[string]string{
+		"RAMIFY_STORE=postgres://me:correct%2Fhorse1@db/runs":        "correct/horse1",
+		"RAMIFY_STORE=postgres://me:p@ss/word-1234@db/runs":          "p@ss/word-1234",
+		"RAMIFY_STORE=postgres://db/runs?password=correct-horse&x=1": "correct-horse",
+		"RAMIFY_STORE=host=db password='correct horse' dbname=runs":  "correct horse",
+		"RAMIFY_STORE=postgres://me:short@db/runs":                   "postgres://me:short@db/runs",
+		"PGPASSWORD=/correct-horse":                                  "/correct-horse",
+		"PGPASSWORD=short":                                           "PGPASSWORD=short",
+	} {
+		if got := withoutSecrets([]string{entry, "COPY=a " + secret, "PATH=/short/bin"}, ""); !slices.Equal(got, []string{"PATH=/short/bin"}) {
+			t.Errorf("with %s, a command sees %q", entry, got)
+		}
 	}
 }

@@ -61,7 +61,10 @@ var terminalCodes = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b\n
 // clean returns output as valid UTF-8 without colours, control characters or
 // blank lines around it. It keeps the first line's indent, which may align a caret.
 func clean(output string) string {
-	output = strings.ReplaceAll(terminalCodes.ReplaceAllString(output, ""), "\r\n", "\n")
+	if strings.Contains(output, "\x1b") {
+		output = terminalCodes.ReplaceAllString(output, "")
+	}
+	output = strings.ReplaceAll(output, "\r\n", "\n")
 	output = strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r':

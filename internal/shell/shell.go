@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/ramify/ramify/internal/limit"
 )
 
 // ErrCannotRun is wrapped by the error for a command that is missing, is not
@@ -26,7 +28,6 @@ const (
 	DefaultTimeout = time.Minute
 
 	defaultOutput = 1 << 20
-	floodBytes    = 64 << 20
 )
 
 // A Command is a line for the shell. It is safe for concurrent use.
@@ -77,7 +78,7 @@ func (c Command) run(ctx context.Context, stdin string, onePipe bool) (Result, e
 	flood := make(chan struct{}, 2)
 	var copies sync.WaitGroup
 	drain := func(to io.Writer, from io.Reader) {
-		if _, err := io.CopyN(io.MultiWriter(to, both), from, int64(max(floodBytes, keep))+1); err == nil {
+		if _, err := io.CopyN(io.MultiWriter(to, both), from, int64(max(limit.Flood, keep))+1); err == nil {
 			flood <- struct{}{}
 		}
 	}
@@ -89,12 +90,12 @@ func (c Command) run(ctx context.Context, stdin string, onePipe bool) (Result, e
 	}()
 
 	var r Result
-	limit := time.NewTimer(c.timeout())
-	defer limit.Stop()
+	timer := time.NewTimer(c.timeout())
+	defer timer.Stop()
 	select {
 	case <-child.done:
 	case <-ctx.Done():
-	case <-limit.C:
+	case <-timer.C:
 		r.TimedOut = true
 	case <-flood:
 		r.Flooded = true
@@ -153,7 +154,7 @@ func (c Command) Failure(r Result) string {
 	case r.TimedOut:
 		how = fmt.Sprintf("It did not finish within %v.", c.timeout())
 	case r.Flooded:
-		how = "It was stopped for printing too much."
+		how = "It was stopped for printing too much: the limit is " + limit.Size(limit.Flood) + "."
 	case output != "":
 		return output
 	default:

@@ -2,7 +2,6 @@ package taskfile
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -38,7 +37,7 @@ func (r *reader) fileKeys(f *File) []key {
 			}
 			r.text(&f.Env)(name, n)
 		}},
-		{"tools", r.list(func(_ string, n *yaml.Node) { f.Tools = append(f.Tools, r.tool(n, f.Tools)) })},
+		{"tools", r.list(func(_ string, n *yaml.Node) { f.Tools = append(f.Tools, r.tool(n)) })},
 		{"approve", r.texts(&f.Approve)},
 	}
 }
@@ -61,7 +60,7 @@ var (
 	toolName = regexp.MustCompile(`^[\pL\pN_-]+$`)
 )
 
-func (r *reader) tool(n *yaml.Node, earlier []Tool) (t Tool) {
+func (r *reader) tool(n *yaml.Node) (t Tool) {
 	if n.Kind != yaml.MappingNode {
 		if r.text(&t.Spec)("a tool", n); t.Spec != "" && !toolSpec.MatchString(t.Spec) {
 			r.fail(n, "there is no tool %s%s; give calculator, wiki, wiki:URL, docs:PATH, mcp:TARGET, or {name: NAME, description: TEXT, run: COMMAND}",
@@ -80,9 +79,10 @@ func (r *reader) tool(n *yaml.Node, earlier []Tool) (t Tool) {
 		r.fail(name, "a tool's name is up to 64 letters, digits, _ and -, not %s", describe(name))
 	case strings.EqualFold(t.Name, "finish"):
 		r.fail(name, "finish is how the model gives its answer; choose another name")
-	case slices.ContainsFunc(earlier, func(e Tool) bool { return strings.EqualFold(e.Name, t.Name) }):
+	case r.tools[strings.ToLower(strings.ToUpper(t.Name))]:
 		r.fail(name, "another tool is called %s; rename one", t.Name)
 	}
+	r.tools[strings.ToLower(strings.ToUpper(t.Name))] = true
 	if given["input"] != nil && given["schema"] != nil {
 		r.fail(given["input"], "a tool with a schema takes its arguments' names from there; remove input")
 	}

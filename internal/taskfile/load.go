@@ -12,12 +12,12 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/textfile"
 )
 
 const (
-	maxBytes  = 1 << 20
-	maxDepth  = 32
+	maxDepth  = limit.TaskNesting
 	maxFaults = 10
 )
 
@@ -28,13 +28,13 @@ func Load(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{path: path, lines: strings.Split(text, "\n")}
+	r := &reader{path: path, lines: strings.Split(text, "\n"), tools: map[string]bool{}}
 	f := new(File)
 	if root := r.parse(text); root != nil && r.expand(root, 0) {
 		r.file(root, f)
 	}
 	if len(r.faults) > 0 {
-		return nil, errors.Join(r.faults[:min(len(r.faults), maxFaults)]...)
+		return nil, errors.Join(r.faults...)
 	}
 	if f.Dir, err = filepath.Abs(filepath.Dir(path)); err != nil {
 		return nil, err
@@ -53,12 +53,9 @@ func readText(path string) (string, error) {
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		return "", fmt.Errorf("%s is a folder; give the task file in it, such as %s", path, filepath.Join(path, defaultName))
 	}
-	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	data, err := limit.ReadAll(file, limit.TaskFile, "offer long material as a tool, with docs:PATH")
 	if err != nil {
-		return "", err
-	}
-	if len(data) > maxBytes {
-		return "", fmt.Errorf("%s: a task file holds at most 1 MiB; offer long material as a tool, with docs:PATH", path)
+		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	text, err := textfile.Decode(data)
 	if err != nil {
@@ -72,11 +69,14 @@ type reader struct {
 	path   string
 	lines  []string
 	faults []error
-	size   int // of the nodes so far, with aliases written out
+	tools  map[string]bool // their names so far, with the case folded
+	size   int             // of the nodes so far, with aliases written out
 }
 
 func (r *reader) failAt(line, column int, format string, args ...any) {
-	r.faults = append(r.faults, fmt.Errorf("%s:%d:%d: %s", r.path, max(line, 1), max(column, 1), fmt.Sprintf(format, args...)))
+	if len(r.faults) < maxFaults {
+		r.faults = append(r.faults, fmt.Errorf("%s:%d:%d: %s", r.path, max(line, 1), max(column, 1), fmt.Sprintf(format, args...)))
+	}
 }
 
 func (r *reader) fail(n *yaml.Node, format string, args ...any) {
@@ -162,8 +162,8 @@ func (r *reader) expand(n *yaml.Node, depth int) bool {
 		r.fail(n, "values are nested over %d deep, or an alias holds itself; flatten them", maxDepth)
 		return false
 	}
-	if r.size += 1 + len(n.Value); r.size > 2*maxBytes {
-		r.fail(n, "aliases make the file too large; use fewer")
+	if r.size += 1 + len(n.Value); r.size > limit.TaskExpanded {
+		r.fail(n, "aliases make the file too large, at over %s written out; use fewer", limit.Size(limit.TaskExpanded))
 		return false
 	}
 	for _, child := range n.Content {

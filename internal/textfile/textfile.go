@@ -53,7 +53,10 @@ func Decode(data []byte) (string, error) {
 	}
 	// DOS tools end a file with Ctrl-Z.
 	text = strings.TrimRight(strings.TrimLeft(text, byteOrderMark), "\x1a")
-	return lineEnds.Replace(text), nil
+	if strings.Contains(text, "\r") { // a Replacer always copies
+		text = lineEnds.Replace(text)
+	}
+	return text, nil
 }
 
 func toUTF8(data []byte) (string, error) {

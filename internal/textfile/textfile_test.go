@@ -78,5 +78,15 @@ func FuzzDecode(f *testing.F) {
 		if err == nil && (!utf8.ValidString(text) || strings.ContainsAny(text, "\r\x00")) {
 			t.Errorf("Decode(%q) = %q, which is not clean UTF-8", data, text)
 		}
+		if err != nil {
+			return
+		}
+		// The same text, saved by another editor.
+		for _, m := range wideMarks {
+			saved, _ := m.enc.NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
+			if again, err := Decode([]byte(m.mark + saved)); err == nil && again != text || err != nil && !looksBinary(text) {
+				t.Errorf("%q with the mark %q reads as %q, %v", text, m.mark, again, err)
+			}
+		}
 	})
 }

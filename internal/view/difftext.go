@@ -55,7 +55,7 @@ func (s Side) text(mark, partAt string) string {
 		}
 		for line := range strings.SplitSeq(strings.Join(lines, "\n")+judgement(n), "\n") {
 			b.WriteString(strings.TrimRight(mark+label+line, " ") + "\n")
-			label = strings.Repeat(" ", len(label))
+			label = margin(label)
 		}
 	}
 	if more := len(s.Differs) - len(shown); more > 0 {

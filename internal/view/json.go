@@ -3,7 +3,6 @@ package view
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"github.com/ramify/ramify"
@@ -57,10 +56,11 @@ func Outcome(r *ramify.Result) Run {
 
 func sources(path []ramify.Node) []ramify.Source {
 	var read []ramify.Source
+	seen := map[ramify.Source]bool{}
 	for _, n := range path {
 		for _, source := range n.Sources {
-			if !slices.Contains(read, source) {
-				read = append(read, source)
+			if !seen[source] {
+				read, seen[source] = append(read, source), true
 			}
 		}
 	}

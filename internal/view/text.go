@@ -8,6 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
+	"unicode"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/screen"
@@ -53,10 +54,11 @@ func Standing(r ramify.Run) string {
 	} else if r.Status == ramify.Answered {
 		text += ", not checked"
 	}
+	parts := []string{text}
 	for _, name := range slices.Sorted(maps.Keys(r.Metrics)) {
-		text += fmt.Sprintf(", %s %.3g", name, r.Metrics[name])
+		parts = append(parts, fmt.Sprintf("%s %.3g", name, r.Metrics[name]))
 	}
-	return text
+	return strings.Join(parts, ", ")
 }
 
 // Title words what a run is: its task, strategy and model.
@@ -68,9 +70,19 @@ func Title(r ramify.Run) string {
 
 // Brief returns the start of a text, on one line.
 func Brief(text string, width int) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > width {
-		runes = append(runes[:width-1], '…')
+	var runes []rune
+	gap := false
+	for _, r := range text {
+		if unicode.IsSpace(r) {
+			gap = len(runes) > 0
+			continue
+		}
+		if gap {
+			runes, gap = append(runes, ' '), false
+		}
+		if runes = append(runes, r); len(runes) > width {
+			return string(runes[:width-1]) + "…"
+		}
 	}
 	return string(runes)
 }

@@ -169,6 +169,10 @@ func (p *printer) node(n ramify.Node, first, rest string) {
 			line = style + line + "\x1b[0m"
 		}
 		p.WriteString(strings.TrimRight(first+line, " ") + "\n")
-		first, label = rest, strings.Repeat(" ", len(label))
+		first, label = rest, margin(label)
 	}
 }
+
+// margin returns the spaces that line up further lines below a label. It stops growing
+// where the label of a deep node would push them off the screen.
+func margin(label string) string { return strings.Repeat(" ", min(len(label), 64)) }

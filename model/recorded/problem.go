@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ramify/ramify/internal/arith"
+	"github.com/ramify/ramify/internal/limit"
 )
 
 // A problem holds the recordings of one problem.
@@ -42,6 +43,9 @@ func (p *problem) lookup(q question) []string {
 		return replies
 	}
 	want := parseNumbers(q.state)
+	if want == nil {
+		return nil
+	}
 	for _, matches := range []func(arith.Written, *big.Rat) bool{arith.Written.Is, arith.Written.StandsFor} {
 		same := func(recorded, wanted arith.Written) bool { return matches(recorded, wanted.Value) }
 		for _, candidate := range p.numeric {
@@ -53,8 +57,12 @@ func (p *problem) lookup(q question) []string {
 	return nil
 }
 
-// parseNumbers returns the numbers of a state, sorted, or nil if it holds anything else.
+// parseNumbers returns the numbers of a state, sorted, or nil if it holds anything else
+// or is very long.
 func parseNumbers(state string) []arith.Written {
+	if len(state) > limit.Expression {
+		return nil
+	}
 	var numbers []arith.Written
 	for field := range strings.FieldsSeq(state) {
 		n, ok := arith.ParseWritten(field)

@@ -13,10 +13,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/textfile"
 )
 
@@ -38,7 +38,7 @@ type line struct {
 
 // Open reads a file of recorded replies.
 func Open(path string) (*Model, error) {
-	data, err := os.ReadFile(path)
+	data, err := limit.ReadFile(path, limit.DataFile, "split it by problem")
 	if err != nil {
 		return nil, err
 	}
@@ -47,20 +47,24 @@ func Open(path string) (*Model, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	m := &Model{byText: map[name]*problem{}, byID: map[name]*problem{}}
-	for i, raw := range strings.Split(text, "\n") {
-		if strings.TrimSpace(raw) == "" {
+	number, count := 0, 0
+	for raw := range strings.Lines(text) {
+		if number++; strings.TrimSpace(raw) == "" {
 			continue
+		}
+		if count++; count > limit.DataRows {
+			return nil, fmt.Errorf("%s is over the limit of %d lines; split it by problem", path, limit.DataRows)
 		}
 		var l line
 		if err := json.Unmarshal([]byte(raw), &l); err != nil {
-			return nil, fmt.Errorf("%s, line %d: not a JSON object of recorded replies: %w", path, i+1, err)
+			return nil, fmt.Errorf("%s, line %d: not a JSON object of recorded replies: %w", path, number, err)
 		}
 		l.Task, l.Role = strings.ToLower(squeeze(l.Task)), strings.ToLower(squeeze(l.Role))
 		if l.Role == "" || l.Replies == nil {
-			return nil, fmt.Errorf(`%s, line %d: a recording needs "role" and "replies"`, path, i+1)
+			return nil, fmt.Errorf(`%s, line %d: a recording needs "role" and "replies"`, path, number)
 		}
 		if !m.problemOf(l).add(l) {
-			return nil, fmt.Errorf("%s, line %d: an earlier line has the same problem, role and state; join their replies", path, i+1)
+			return nil, fmt.Errorf("%s, line %d: an earlier line has the same problem, role and state; join their replies", path, number)
 		}
 	}
 	if len(m.byText) == 0 {

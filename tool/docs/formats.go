@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/page"
 	"github.com/ramify/ramify/internal/textfile"
 	"github.com/ramify/ramify/tool/docs/internal/pdf"
@@ -19,13 +20,13 @@ import (
 
 const (
 	supported = ".md, .txt, .html, .pdf or .jsonl"
-	maxText   = 64 << 20 // bytes in one page
+	maxText   = limit.Document // bytes in one page
 	useOCR    = "if it is a scan, add text with OCR, as ocrmypdf does"
 )
 
 var (
 	errEmpty    = errors.New("it holds no text")
-	errTooLarge = fmt.Errorf("it is larger than %d MB; split it", maxText>>20)
+	errTooLarge = &limit.Error{Bytes: maxText, Mend: "split it"}
 )
 
 // formats names the format of each extension.
@@ -85,7 +86,7 @@ func titled(d page.Document, name string) page.Document {
 // a template's, so it goes by the file's name and by its first line.
 func readPDF(ctx context.Context, f *os.File, name string, pdfs *pdf.Reader, add func(record) error) error {
 	sheets, err := pdfs.Read(ctx, f)
-	if errors.Is(err, pdf.ErrEncrypted) || errors.Is(err, pdf.ErrDamaged) {
+	if errors.Is(err, pdf.ErrTooLong) || errors.Is(err, pdf.ErrEncrypted) || errors.Is(err, pdf.ErrDamaged) {
 		return err
 	} else if err != nil {
 		return passingError{err}
@@ -128,12 +129,9 @@ func placed(blocks []page.Block, place int) []page.Block {
 }
 
 func readAllText(r io.Reader, format string) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxText+1))
-	switch {
-	case err != nil:
+	data, err := limit.ReadAll(r, errTooLarge.Bytes, errTooLarge.Mend)
+	if err != nil {
 		return "", err
-	case len(data) > maxText:
-		return "", errTooLarge
 	}
 	return decode(data, format)
 }

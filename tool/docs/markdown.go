@@ -63,7 +63,7 @@ func (r *markdownReader) readLine(line string) {
 	case r.columns != nil:
 		r.add(page.Block{Text: page.TableRow(r.columns, cells(line))})
 	case tableDivider.MatchString(line):
-		r.columns = cells(r.takeLastLine())
+		r.columns = page.Columns(cells(r.takeLastLine()))
 	case underline.MatchString(line):
 		r.add(page.Block{Text: stripMarkup(r.takeLastLine()), Heading: true})
 	case atxHeading.MatchString(line):

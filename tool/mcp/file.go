@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/shell"
 	"github.com/ramify/ramify/internal/textfile"
 )
@@ -46,7 +47,7 @@ const fileForm = `{"mcpServers": {"NAME": {"command": "PROGRAM", "args": []}}}`
 
 // readFile returns the enabled servers of a file, in the order of their names.
 func readFile(path string) ([]config, error) {
-	data, err := os.ReadFile(path)
+	data, err := limit.ReadFile(path, limit.MCPFile, "give a file with the servers alone")
 	if err != nil {
 		return nil, fmt.Errorf("read the list of MCP servers: %w", err)
 	}

@@ -10,12 +10,14 @@ import (
 	"io"
 	"net/http"
 	"os/exec"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/shell"
 )
 
@@ -24,7 +26,8 @@ const (
 	// It goes first, because some older servers die of any other opening.
 	handshake = "2025-11-25"
 
-	maxMessage = 64 << 20
+	maxMessage = limit.MCPMessage
+	askForLess = "have the tool return less"
 )
 
 // A link is one session with a server.
@@ -59,9 +62,9 @@ func dialVersion(ctx context.Context, c config, version string) (*link, error) {
 		}
 		transport = &sdk.IOTransport{Reader: messages(l.process.Stdout), Writer: l.process.Stdin, MaxLineLength: maxMessage}
 	case c.sse:
-		transport = &sdk.SSEClientTransport{Endpoint: c.url.String(), HTTPClient: &http.Client{Transport: web}}
+		transport = &sdk.SSEClientTransport{Endpoint: c.url.String(), HTTPClient: &http.Client{Transport: web}, MaxEventSize: maxMessage}
 	default:
-		transport = &sdk.StreamableClientTransport{Endpoint: c.url.String(), HTTPClient: &http.Client{Transport: web}, DisableStandaloneSSE: true, MaxRetries: 1}
+		transport = &sdk.StreamableClientTransport{Endpoint: c.url.String(), HTTPClient: &http.Client{Transport: web}, MaxEventSize: maxMessage, DisableStandaloneSSE: true, MaxRetries: 1}
 	}
 	// A stream of events lasts as long as the context that opened it.
 	life, hangUp := context.WithCancel(context.Background())
@@ -160,7 +163,10 @@ func messages(stdout io.Reader) io.ReadCloser {
 				}
 			}
 		}
-		w.CloseWithError(lines.Err())
+		if errors.Is(lines.Err(), bufio.ErrTooLong) {
+			w.CloseWithError(&limit.Error{Bytes: maxMessage, Mend: askForLess})
+		}
+		w.CloseWithError(lines.Err()) // the first error stands
 	}()
 	return r
 }
@@ -180,6 +186,13 @@ func (t *withHeaders) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := http.DefaultTransport.RoundTrip(req)
 	if err == nil && resp.StatusCode >= 400 {
 		t.refusal.Store(int32(resp.StatusCode))
+	}
+	// The SDK bounds each event of a stream, but no other body.
+	if err == nil && (resp.StatusCode >= 300 || !strings.HasPrefix(strings.ToLower(resp.Header.Get("Content-Type")), "text/event-stream")) {
+		resp.Body = struct {
+			io.Reader
+			io.Closer
+		}{&limit.Reader{R: resp.Body, Bytes: maxMessage, Mend: askForLess}, resp.Body}
 	}
 	return resp, err
 }

@@ -10,6 +10,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/limit"
+	"github.com/ramify/ramify/internal/shell"
 )
 
 // observe puts a result into words. Structured content is shown only if there
@@ -44,7 +46,9 @@ func observe(result *sdk.CallToolResult) (ramify.ToolResult, error) {
 		_ = encoder.Encode(result.StructuredContent) // it was JSON
 		parts = append(parts, text.String())
 	}
-	out.Text = strings.Trim(strings.Join(parts, "\n"), "\n")
+	if out.Text = shell.Redact(strings.Trim(strings.Join(parts, "\n"), "\n")); len(out.Text) > limit.ToolOutput {
+		out.Text = shell.Excerpt(out.Text, limit.ToolOutput)
+	}
 	if result.IsError {
 		return ramify.ToolResult{}, errors.New(cmp.Or(strings.TrimPrefix(out.Text, "Error: "), "the tool failed and gave no reason"))
 	}

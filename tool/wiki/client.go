@@ -14,12 +14,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/page"
 )
 
 const (
 	attempts     = 3
-	maxBody      = 32 << 20
+	maxBody      = limit.Response
 	replyTimeout = 20 * time.Second
 	defaultPause = 5 * time.Second // after a refusal that names no time
 )

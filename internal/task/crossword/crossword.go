@@ -75,7 +75,11 @@ func clean(input string) (string, error) {
 
 // clueOf returns the clue of a slot in a cleaned problem.
 func clueOf(problem string, s slot) string {
-	_, clue, _ := strings.Cut(strings.Split(problem, "\n")[s], ". ")
+	lines := strings.SplitN(problem, "\n", slots)
+	if int(s) >= len(lines) { // the problem of an edited pack
+		return ""
+	}
+	_, clue, _ := strings.Cut(lines[s], ". ")
 	return clue
 }
 

@@ -56,6 +56,9 @@ var (
 	equation = regexp.MustCompile(`([-(]*\d[\d\s.()+*/-]*)=+\s*\(?(-?\d+(?:\.\d+|/\d+)?)`)
 )
 
+// longestSum is more than any two numbers take. Each sign in a sum is tried in turn.
+const longestSum = 400
+
 // play returns the hand after a step such as "4 * 5 = 20", and the step in its
 // standard form. Whatever the step says of the numbers left is ignored.
 func (h hand) play(step string) (hand, string, error) {
@@ -65,6 +68,9 @@ func (h hand) play(step string) (hand, string, error) {
 	}
 	stated, ok := arith.ParseWritten(m[2])
 	complaint := errors.New("a step joins two numbers with one of + - * /")
+	if len(m[1]) > longestSum {
+		return nil, "", complaint
+	}
 	// A slash or minus may also belong to a number, so try each as the operator.
 	for _, at := range operatorPlaces(m[1]) {
 		a, isA := arith.ParseWritten(strings.Trim(m[1][:at], "() \t"))

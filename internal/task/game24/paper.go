@@ -62,9 +62,10 @@ func paperTree(s task.Settings) ramify.Strategy {
 // everyLine returns each line once.
 func everyLine(_ lines, text string) []string {
 	var all []string
+	seen := map[string]bool{"": true}
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && !slices.Contains(all, line) {
-			all = append(all, line)
+		if line = strings.TrimSpace(line); !seen[line] {
+			all, seen[line] = append(all, line), true
 		}
 	}
 	return all

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/task/webshop/catalog"
 	"github.com/ramify/ramify/internal/task/webshop/python"
 )
@@ -21,7 +21,6 @@ import (
 const (
 	pageTimeout  = 2 * time.Minute
 	startTimeout = 20 * time.Minute // the server loads its catalogue at the first start page
-	maxPageBytes = 16 << 20
 )
 
 // A client plays on WebShop's own server.
@@ -101,7 +100,7 @@ func fetch[T any](ctx context.Context, c client, read func(*html.Node) (T, bool)
 	if resp.StatusCode != http.StatusOK {
 		return value, fmt.Errorf("HTTP %d: %s", resp.StatusCode, cause(resp.StatusCode, route))
 	}
-	page, err := html.Parse(io.LimitReader(resp.Body, maxPageBytes))
+	page, err := html.Parse(&limit.Reader{R: resp.Body, Bytes: limit.Message, Mend: "check the URL after --env"})
 	if err != nil {
 		return value, err
 	}

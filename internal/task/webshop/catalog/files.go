@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/ramify/ramify/internal/limit"
 )
 
 // The names of a catalogue's files. WebShop's small set has "_1000" after the first two.
@@ -101,7 +103,8 @@ func stream(ctx context.Context, path string, keyed bool, f func(record) error) 
 	}
 	enclosed := keyed || body[0] == '['
 	skipped, _ := in.Discard(len(head) - len(body))
-	d := json.NewDecoder(in)
+	bounded := &limit.Reader{R: in, Bytes: limit.Document, Mend: "shorten the record"}
+	d := json.NewDecoder(bounded)
 	if enclosed {
 		_, _ = d.Token()
 	}
@@ -119,6 +122,7 @@ func stream(ctx context.Context, path string, keyed bool, f func(record) error) 
 		if err != nil {
 			break
 		}
+		bounded.Renew()
 		r.offset = int64(skipped) + d.InputOffset() - int64(len(r.raw))
 		if err := f(r); err != nil {
 			return fmt.Errorf("%s, record %d: %w", path, n, explain(err))
@@ -132,6 +136,8 @@ func stream(ctx context.Context, path string, keyed bool, f func(record) error) 
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("%s is cut short at record %d: copy it again", path, n)
+	} else if _, over := errors.AsType[*limit.Error](err); over {
+		return fmt.Errorf("%s, record %d: %w", path, n, err)
 	} else if err != nil {
 		return fmt.Errorf("%s, record %d: invalid JSON: %w; correct it", path, n, err)
 	}

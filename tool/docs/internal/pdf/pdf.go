@@ -12,6 +12,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/ramify/ramify/internal/limit"
 )
 
 const timeLimit = 3 * time.Minute // for one file
@@ -20,6 +22,7 @@ const timeLimit = 3 * time.Minute // for one file
 var (
 	ErrEncrypted = errors.New("the PDF is encrypted; save a copy without a password, as qpdf --decrypt does")
 	ErrDamaged   = errors.New("it is not a PDF, or is damaged or cut short; save or download it again")
+	ErrTooLong   = fmt.Errorf("its text is over the limit of %s; split it", limit.Size(limit.Document))
 )
 
 // A Reader is not safe for concurrent use.
@@ -43,7 +46,7 @@ func (r *Reader) Read(ctx context.Context, f *os.File) ([]string, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, fmt.Errorf("reading it took more than %v; split it", timeLimit))
 	defer cancel()
 	pages, err := poppler(ctx, f, "-raw")
-	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrEncrypted) {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrEncrypted) && !errors.Is(err, ErrTooLong) {
 		pages, err = r.pdfium(ctx, f)
 	}
 	if ctx.Err() != nil {
@@ -69,11 +72,14 @@ func poppler(ctx context.Context, f *os.File, flags ...string) ([]string, error)
 	if _, err := f.Seek(0, io.SeekStart); err != nil {
 		return nil, err
 	}
-	var complaints bytes.Buffer
+	var complaints, out capped
 	cmd := exec.CommandContext(ctx, "pdftotext", append(flags, "-enc", "UTF-8", "-", "-")...)
-	cmd.Stdin, cmd.Stderr = f, &complaints
-	text, err := cmd.Output()
-	switch said := complaints.String(); {
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = f, &out, &complaints
+	err := cmd.Run()
+	text := out.kept
+	switch said := string(complaints.kept); {
+	case out.over:
+		return nil, ErrTooLong
 	case strings.Contains(said, "Incorrect password"):
 		return nil, ErrEncrypted
 	case err != nil:
@@ -85,4 +91,18 @@ func poppler(ctx context.Context, f *os.File, flags ...string) ([]string, error)
 		return poppler(ctx, f)
 	}
 	return strings.Split(strings.TrimSuffix(string(text), "\f"), "\f"), nil
+}
+
+// capped keeps a program's output, and fails past the limit, which breaks its pipe.
+type capped struct {
+	kept []byte
+	over bool
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	if c.over = c.over || len(c.kept)+len(p) > limit.Document; c.over {
+		return 0, ErrTooLong
+	}
+	c.kept = append(c.kept, p...)
+	return len(p), nil
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
+
+	"github.com/ramify/ramify/internal/limit"
 )
 
 const memoryPages = 1 << 14 // of 64 KB
@@ -100,10 +102,14 @@ func readPages(instance pdfium.Pdfium, f *os.File) ([]string, error) {
 		return nil, err
 	}
 	var pages []string
+	total := 0
 	for i := range count.PageCount {
 		text, err := instance.GetPageText(&requests.GetPageText{Page: requests.Page{ByIndex: &requests.PageByIndex{Document: doc.Document, Index: i}}})
 		if err != nil {
 			return nil, fmt.Errorf("page %d: %w", i+1, ErrDamaged)
+		}
+		if total += len(text.Text); total > limit.Document {
+			return nil, ErrTooLong
 		}
 		pages = append(pages, unmirror(text.Text))
 	}

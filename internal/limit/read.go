@@ -1,0 +1,94 @@
+package limit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+)
+
+// Size words a number of bytes, such as "64 KiB".
+func Size(n int) string {
+	switch {
+	case n >= mib && n%mib == 0:
+		return fmt.Sprintf("%d MiB", n/mib)
+	case n >= kib && n%kib == 0:
+		return fmt.Sprintf("%d KiB", n/kib)
+	}
+	return fmt.Sprintf("%d bytes", n)
+}
+
+// An Error says that an input is larger than its limit.
+type Error struct {
+	Bytes int
+	Mend  string
+}
+
+func (e *Error) Error() string { return "it is over the limit of " + Size(e.Bytes) + "; " + e.Mend }
+
+// ReadAll reads r to its end, or returns an [*Error] with the mend if r holds more
+// than most bytes. It refuses a regular file unread, and an endless reader with no
+// more than most bytes in memory.
+func ReadAll(r io.Reader, most int, mend string) ([]byte, error) {
+	size := 4 * kib
+	if f, ok := r.(*os.File); ok {
+		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+			at, _ := f.Seek(0, io.SeekCurrent)
+			if info.Size()-at > int64(most) {
+				return nil, &Error{most, mend}
+			}
+			size = max(size, int(info.Size()-at)+1)
+		}
+	}
+	var chunks [][]byte
+	in := &Reader{R: r, Bytes: most, Mend: mend}
+	for chunk := make([]byte, 0, size); ; {
+		n, err := in.Read(chunk[len(chunk):cap(chunk)])
+		switch chunk = chunk[:len(chunk)+n]; {
+		case errors.Is(err, io.EOF) && chunks == nil:
+			return chunk, nil
+		case errors.Is(err, io.EOF):
+			return bytes.Join(append(chunks, chunk), nil), nil
+		case err != nil:
+			return nil, err
+		case len(chunk) == cap(chunk):
+			chunks, chunk = append(chunks, chunk), make([]byte, 0, min(2*len(chunk), mib))
+		}
+	}
+}
+
+// ReadFile is [ReadAll] for the file at path, which its errors name.
+func ReadFile(path string, most int, mend string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := ReadAll(f, most, mend)
+	if _, over := errors.AsType[*Error](err); over {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return data, err
+}
+
+// A Reader fails with an [*Error] once R has given more than Bytes.
+type Reader struct {
+	R     io.Reader
+	Bytes int
+	Mend  string
+	read  int
+}
+
+func (r *Reader) Read(p []byte) (n int, err error) {
+	if r.read <= r.Bytes {
+		n, err = r.R.Read(p[:min(len(p), r.Bytes-r.read+1)])
+	}
+	if r.read += n; r.read > r.Bytes {
+		return max(n-1, 0), &Error{r.Bytes, r.Mend}
+	}
+	return n, err
+}
+
+// Renew starts the count again, as at the end of a record.
+func (r *Reader) Renew() { r.read = 0 }
