@@ -63,11 +63,12 @@ func untar(t *testing.T, r io.Reader, top string) map[string]string {
 	files := map[string]string{}
 	for archive := tar.NewReader(r); ; {
 		h, err := archive.Next()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return files
-		} else if err != nil {
+		case err != nil:
 			t.Fatal(err)
-		} else if h.Typeflag != tar.TypeReg {
+		case h.Typeflag != tar.TypeReg:
 			continue
 		}
 		name, inside := strings.CutPrefix(h.Name, top)
