@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/screen"
 	"github.com/ramify/ramify/internal/spec"
+	"github.com/ramify/ramify/internal/telemetry"
 )
 
 // Exit statuses.
@@ -35,6 +37,10 @@ type app struct {
 	quiet  bool
 	store  string
 
+	logLevel  *slog.Level // nil unless the flag is given
+	log       *slog.Logger
+	telemetry *telemetry.Telemetry
+
 	started bool // the flags and arguments were accepted
 	exit    int  // for a command that has reported its own outcome
 }
@@ -50,6 +56,7 @@ func Main(args []string) int {
 	root.SetArgs(append([]string{}, args...))
 	cmd, err := root.ExecuteContextC(ctx)
 	a.screen.Clear()
+	a.telemetry.Close()
 	if err == nil {
 		return a.exit
 	}
@@ -83,18 +90,22 @@ With no --model it downloads a small one and runs it on this machine.`,
 		Example: `  ramify solve --task game24 2 3 4 6
   ramify solve --tool docs:./handbook "Who approves a refund over 500 euros?"
   ramify show last`,
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			a.started = true
+			return a.observe(cmd)
+		},
 	}
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.store, "store", "", "SQLite `file` that keeps the runs (default: $RAMIFY_STORE, or one in your data folder)")
+	flags.StringVar(&a.store, "store", "", "SQLite `file` or postgres:// URL that keeps the runs (default: $RAMIFY_STORE, or a file in your data folder)")
 	flags.BoolVar(&a.json, "json", false, "print one JSON value, whatever the outcome")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "show no progress")
 	root.AddCommand(a.solveCommand(), a.initCommand(), a.evalCommand(), a.runsCommand(), a.showCommand(), a.resumeCommand(), a.replayCommand(), a.forkCommand(), a.approveCommand(), a.doctorCommand())
 	root.AddCommand(a.diffCommand(), a.packCommand(), a.deleteCommand(), a.pruneCommand())
-	root.AddCommand(a.serveCommand(), a.mcpCommand())
+	root.AddCommand(a.serveCommand(), a.mcpCommand(), a.workerCommand(), a.stopCommand())
 	root.AddCommand(a.exportCommand(), a.tuneCommand())
+	a.addCompletions(root)
 	return root
 }
 
@@ -114,10 +125,11 @@ func (a *app) print(value any, text string) error {
 // builder returns a builder that reports to the screen.
 func (a *app) builder(ctx context.Context, journal ramify.Journal, parallel int) *spec.Builder {
 	return &spec.Builder{
-		Journal:  journal,
-		Parallel: parallel,
-		Notify:   a.screen.Line,
-		Progress: a.transfer,
+		Journal:   journal,
+		Parallel:  parallel,
+		Telemetry: a.telemetry,
+		Notify:    a.screen.Line,
+		Progress:  a.transfer,
 		Confirm: func(what string, bytes int64) bool {
 			return a.screen.Confirm(ctx, fmt.Sprintf("Download %s (%s)?", what, megabytes(bytes)))
 		},

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,8 +11,8 @@ import (
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/screen"
 	"github.com/ramify/ramify/internal/spec"
+	"github.com/ramify/ramify/internal/store"
 	"github.com/ramify/ramify/internal/view"
-	"github.com/ramify/ramify/store/sqlite"
 )
 
 func (a *app) deleteCommand() *cobra.Command {
@@ -25,21 +24,16 @@ func (a *app) deleteCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			store, err := a.openExisting(ctx)
+			db, err := a.openExisting(ctx)
 			if err != nil {
 				return err
 			}
-			defer store.Close()
-			var ids []string
-			for _, name := range args {
-				id, err := findRun(ctx, store, name)
-				if err != nil {
-					return err
-				} else if !slices.Contains(ids, id) {
-					ids = append(ids, id)
-				}
+			defer db.Close()
+			ids, err := findRuns(ctx, db, args)
+			if err != nil {
+				return err
 			}
-			if err := store.Delete(ctx, ids...); errors.Is(err, sqlite.ErrRunning) {
+			if err := db.Delete(ctx, ids...); errors.Is(err, ramify.ErrRunning) {
 				return spec.Invalid("%w: stop it first", err)
 			} else if err != nil {
 				return err
@@ -50,7 +44,7 @@ func (a *app) deleteCommand() *cobra.Command {
 }
 
 func (a *app) pruneCommand() *cobra.Command {
-	var p sqlite.Pruning
+	var p store.Pruning
 	cmd := &cobra.Command{
 		Use:   "prune",
 		Short: "Delete old runs",
@@ -65,14 +59,14 @@ A run that is going on or waits for a person always stays.`,
 			if p.Status == ramify.Running || p.Status == ramify.Waiting {
 				return spec.Invalid("prune leaves %s runs alone: name the one that you mean to ramify delete", p.Status)
 			}
-			store, err := a.openExisting(cmd.Context())
-			if errors.Is(err, os.ErrNotExist) {
+			db, err := a.openExisting(cmd.Context())
+			if errors.Is(err, errNoStore) {
 				return a.printDeleted(nil, p.DryRun)
 			} else if err != nil {
 				return err
 			}
-			defer store.Close()
-			ids, err := store.Prune(cmd.Context(), p)
+			defer db.Close()
+			ids, err := db.Prune(cmd.Context(), p)
 			if err != nil {
 				a.screen.Line("Deleted " + view.Count(len(ids), "run") + " before this:")
 				return err

@@ -10,6 +10,8 @@ import (
 
 	"github.com/ramify/ramify/internal/screen"
 	"github.com/ramify/ramify/internal/spec"
+	"github.com/ramify/ramify/internal/store"
+	"github.com/ramify/ramify/internal/store/postgres"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -59,16 +61,29 @@ func (a *app) doctor(ctx context.Context, s spec.Spec) error {
 
 func (a *app) inspectStore(ctx context.Context) spec.Finding {
 	f := spec.Finding{Name: "store"}
-	f.Detail, _ = a.storePath() // opening reports its error
-	store, err := a.openStore(ctx)
+	address, _ := a.storeAddress() // opening reports its error
+	if !postgres.Names(address) {
+		f.Detail = address
+	}
+	db, err := a.openStore(ctx)
 	if f.Err = err; err != nil {
 		return f
 	}
-	store.Close()
+	if shared, ok := db.(*postgres.Store); ok {
+		defer db.Close()
+		var backlog store.Backlog
+		backlog, f.Err = shared.Backlog(ctx)
+		f.Detail = fmt.Sprintf("%s: %d queued, %d with workers", shared, backlog.Queued, backlog.Working)
+		if !backlog.Staffed {
+			f.Notes = []string{"No worker is running. serve and eval need one: ramify worker"}
+		}
+		return f
+	}
+	db.Close()
 	// SQLite opens a file that it cannot write without complaint.
-	file, err := os.OpenFile(f.Detail, os.O_WRONLY, 0)
+	file, err := os.OpenFile(address, os.O_WRONLY, 0)
 	if err != nil {
-		f.Err = storeError(err)
+		f.Err = a.storeError(err)
 		return f
 	}
 	file.Close()

@@ -23,6 +23,7 @@ import (
 
 type evalFlags struct {
 	runFlags
+	queueFlags
 	strategies, models []string
 	data, span         string
 	columns            dataset.Options
@@ -50,6 +51,7 @@ interruption or an outage, the same command goes on where it stopped.`,
 	f.StringArrayVar(&flags.models, "model", nil, modelHelp+"; may be repeated")
 	f.StringSliceVar(&flags.strategies, "strategy", nil, "`list` of names from: "+strings.Join(spec.Strategies, ", "))
 	flags.register(f)
+	flags.registerQueue(f)
 	f.StringVar(&flags.columns.InputColumn, "input-column", "", "`name` of the column of problems (default input)")
 	f.StringVar(&flags.columns.AnswerColumn, "answer-column", "", "`name` of the column of expected answers (default answer)")
 	f.StringVar(&flags.columns.IDColumn, "id-column", "", "`name` of the column of ids (default id)")
@@ -121,7 +123,7 @@ func sameFile(a, b string) bool {
 
 func (a *app) eval(ctx context.Context, f evalFlags) error {
 	arms, err := f.arms()
-	storePath, pathErr := a.storePath()
+	storePath, pathErr := a.storeAddress()
 	if err = cmp.Or(err, pathErr, f.checkOutputs(storePath, arms)); err != nil {
 		return err
 	}
@@ -138,15 +140,15 @@ func (a *app) eval(ctx context.Context, f evalFlags) error {
 	for i := range arms {
 		arms[i].Env = cmp.Or(arms[i].Env, env)
 	}
-	store, err := a.openStore(ctx)
+	db, err := a.openStore(ctx)
 	if err != nil {
 		return err
 	}
-	defer store.Close()
-	builder := a.builder(ctx, store, f.parallel)
+	defer db.Close()
+	builder := a.builder(ctx, db, f.parallel)
 	defer builder.Close()
 
-	e := eval.Eval{Arms: arms, Rows: rows, Repeat: f.repeat, Store: store, Builder: builder}
+	e := eval.Eval{Arms: arms, Rows: rows, Repeat: f.repeat, Store: db, Builder: builder, Queue: a.queue(ctx, db, f.queueFlags, f.parallel)}
 	if !a.quiet {
 		e.Progress = func(arm spec.Spec, done, total, correct int) {
 			a.screen.Meter(arm.Strategy+" with "+arm.Model, int64(done), int64(total), fmt.Sprintf("%d of %d runs done, %d correct", done, total, correct))

@@ -17,6 +17,10 @@ import (
 
 const modelHelp = "the model's `spec`: local, local:REPO_OR_FILE, openai:NAME, anthropic:NAME, ollama:NAME, recorded:FILE or random (default: $RAMIFY_MODEL, or local)"
 
+const rateHelp = "most requests a minute to a model's server, over all the processes of a PostgreSQL store"
+
+var parallelHelp = "most requests in flight (default " + strconv.Itoa(spec.DefaultParallel) + "; 16 for Ollama, 1 for a local model on a CPU)"
+
 // runFlags are the flags that the commands which start runs share.
 type runFlags struct {
 	spec        spec.Spec
@@ -62,6 +66,7 @@ func (r *runFlags) register(f *pflag.FlagSet) {
 	f.Int64Var(&s.Seed, "seed", 0, "another seed gives other samples")
 	f.BoolVar(&s.Cache, "cache", false, "reuse replies from earlier runs in this store")
 	registerBudget(f, &s.Budget, &r.parallel)
+	f.Var(positive(&s.Rate), "rate", rateHelp)
 	f.Var(parsed{"share", func(text string) error {
 		share, err := strconv.ParseFloat(text, 64)
 		if s.Hedge = &share; err == nil && share >= 0 && share <= 0.5 {
@@ -99,7 +104,7 @@ func registerBudget(f *pflag.FlagSet, b *ramify.Budget, parallel *int) {
 		return errors.New("give an amount above 0, such as 0.50")
 	}}, "max-cost", "most dollars of a run")
 	f.Var(duration(&b.Time), "timeout", "most time of a run, once its model is ready")
-	f.Var(positive(parallel), "parallel", "most requests in flight (default "+strconv.Itoa(spec.DefaultParallel)+"; 16 for Ollama, 1 for a local model on a CPU)")
+	f.Var(positive(parallel), "parallel", parallelHelp)
 }
 
 // resolve completes a spec from the environment, and checks it.

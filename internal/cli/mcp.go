@@ -2,18 +2,18 @@ package cli
 
 import (
 	"context"
-	"runtime/debug"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/ramify/ramify/internal/host"
 	"github.com/ramify/ramify/internal/mcpserver"
-	"github.com/ramify/ramify/store/sqlite"
+	"github.com/ramify/ramify/internal/store"
+	"github.com/ramify/ramify/internal/version"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
-	var flags hostFlags
+	flags := hostFlags{queueFlags: queueFlags{here: true}}
 	cmd := &cobra.Command{
 		Use:   "mcp [flags]",
 		Short: "Be an MCP server on standard input and output",
@@ -24,13 +24,9 @@ The flags hold for every run: a call chooses a task and a strategy, and may lowe
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			a.json = false // standard output is the protocol's
-			return a.withHost(ctx, &flags, func(h *host.Host, _ *sqlite.Store) error {
+			return a.withHost(ctx, &flags, func(h *host.Host, _ store.Store) error {
 				h.Builder.Confirm = func(string, int64) bool { return true } // and so is standard input
-				version := "(unknown)"
-				if info, ok := debug.ReadBuildInfo(); ok {
-					version = info.Main.Version
-				}
-				server, err := mcpserver.New(h, version)
+				server, err := mcpserver.New(h, version.String())
 				if err != nil {
 					return err
 				}
@@ -43,5 +39,6 @@ The flags hold for every run: a call chooses a task and a strategy, and may lowe
 		},
 	}
 	flags.register(cmd.Flags())
+	a.registerLog(cmd.Flags())
 	return cmd
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/store/sqlite"
+	"github.com/ramify/ramify/internal/store"
 )
 
 func (a *app) resumeCommand() *cobra.Command {
@@ -19,11 +19,11 @@ func (a *app) resumeCommand() *cobra.Command {
 journal holds is not asked again. The limits count the whole run, not what is added.`,
 		Example: "  ramify resume last\n  ramify resume k3v9q2xa --max-requests 500",
 		Args:    oneRun,
-		RunE: a.withRun(func(ctx context.Context, store *sqlite.Store, tree *ramify.Tree) error {
+		RunE: a.withRun(func(ctx context.Context, db store.Store, tree *ramify.Tree) error {
 			if tree.Status == ramify.Running {
-				return spec.Invalid("run %s is still going on in another process: stop that first", tree.ID)
+				return spec.Invalid("run %s is still going on in another process: stop that first, or for a worker's run use ramify stop", tree.ID)
 			}
-			return a.execute(ctx, store, flags, func(b *spec.Builder) (*spec.Plan, error) {
+			return a.execute(ctx, db, flags, func(b *spec.Builder) (*spec.Plan, error) {
 				return b.Rebuild(ctx, tree.Run, flags.spec.Budget)
 			})
 		}),
@@ -46,9 +46,9 @@ make the call again. If it did take effect, deny it and say so.`,
 		Example: "  ramify approve last\n  ramify approve k3v9q2xa --deny \"refunds need a ticket\"",
 		Args:    oneRun,
 	}
-	cmd.RunE = a.withRun(func(ctx context.Context, store *sqlite.Store, tree *ramify.Tree) error {
+	cmd.RunE = a.withRun(func(ctx context.Context, db store.Store, tree *ramify.Tree) error {
 		decision.Allow = !cmd.Flags().Changed("deny")
-		return a.execute(ctx, store, runFlags{}, func(b *spec.Builder) (*spec.Plan, error) { return b.Approve(ctx, tree.Run, decision) })
+		return a.execute(ctx, db, runFlags{}, func(b *spec.Builder) (*spec.Plan, error) { return b.Approve(ctx, tree.Run, decision) })
 	})
 	cmd.Flags().StringVar(&decision.Reason, "deny", "", "refuse the call, and tell the model this `reason`")
 	return cmd

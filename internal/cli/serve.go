@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 	"net"
 	"os"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,12 +14,13 @@ import (
 	"github.com/ramify/ramify/internal/host"
 	"github.com/ramify/ramify/internal/server"
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/store/sqlite"
+	"github.com/ramify/ramify/internal/store"
 )
 
 // hostFlags are the flags that serve and mcp share.
 type hostFlags struct {
 	runFlags
+	queueFlags
 	tasks             []string
 	maxRuns, maxQueue int
 }
@@ -38,7 +37,7 @@ func (h *hostFlags) register(f *pflag.FlagSet) {
 }
 
 // withHost calls f with a host for the flags. When f returns, the host's runs are interrupted and saved.
-func (a *app) withHost(ctx context.Context, flags *hostFlags, f func(*host.Host, *sqlite.Store) error) (err error) {
+func (a *app) withHost(ctx context.Context, flags *hostFlags, f func(*host.Host, store.Store) error) (err error) {
 	base := flags.spec
 	base.Model = cmp.Or(base.Model, os.Getenv("RAMIFY_MODEL"))
 	if base.Dir, err = os.Getwd(); err != nil {
@@ -48,30 +47,19 @@ func (a *app) withHost(ctx context.Context, flags *hostFlags, f func(*host.Host,
 	if err != nil {
 		return err
 	}
-	store, err := a.openStore(ctx)
+	db, err := a.openStore(ctx)
 	if err != nil {
 		return err
 	}
-	defer store.Close()
-	builder := a.builder(ctx, store, flags.parallel)
+	defer db.Close()
+	builder := a.builder(ctx, db, flags.parallel)
 	defer builder.Close()
 	h := host.New(host.Options{
-		Menu: menu, Builder: builder, Explain: explain, Log: a.logger(),
+		Menu: menu, Builder: builder, Queue: a.queue(ctx, db, flags.queueFlags, flags.parallel), Explain: explain, Log: a.log,
 		MaxRuns: cmp.Or(flags.maxRuns, max(host.DefaultMaxRuns, flags.parallel)), MaxQueue: flags.maxQueue,
 	})
 	defer h.Close()
-	return f(h, store)
-}
-
-func (a *app) logger() *slog.Logger {
-	opts := &slog.HandlerOptions{}
-	if a.quiet {
-		opts.Level = slog.LevelWarn
-	}
-	if a.json {
-		return slog.New(slog.NewJSONHandler(os.Stderr, opts))
-	}
-	return slog.New(slog.NewTextHandler(os.Stderr, opts))
+	return f(h, db)
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -85,7 +73,8 @@ func (a *app) serveCommand() *cobra.Command {
 The flags hold for every run: a request chooses a task and a strategy, and may lower the budget.
 
 It listens on loopback only, unless RAMIFY_TOKEN is set. Every request but /healthz
-must then carry that as a bearer token. Ctrl-C leaves the runs ready to resume.`,
+must then carry that as a bearer token. Ctrl-C leaves the runs ready to resume.
+With a PostgreSQL store, ramify worker carries out the runs, and they outlive the server.`,
 		Example: `  ramify serve
   ramify serve --model openai:gpt-4.1-mini --task sql.yaml --max-requests 50
   RAMIFY_TOKEN=... ramify serve --addr :8024 --allow-host ramify.example.com`,
@@ -95,18 +84,12 @@ must then carry that as a bearer token. Ctrl-C leaves the runs ready to resume.`
 	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:8024", "`HOST:PORT` to listen on; port 0 takes a free one")
 	cmd.Flags().StringSliceVar(&names, "allow-host", nil, "`name` by which clients reach this server, beside localhost; may be repeated")
 	flags.register(cmd.Flags())
+	flags.registerQueue(cmd.Flags())
+	a.registerLog(cmd.Flags())
 	return cmd
 }
 
 func (a *app) serve(ctx context.Context, flags *hostFlags, addr string, names []string) error {
-	token := strings.TrimSpace(os.Getenv("RAMIFY_TOKEN"))
-	at, err := net.ResolveTCPAddr("tcp", addr)
-	switch {
-	case err != nil:
-		return spec.Invalid("cannot listen on %q (%w): give --addr as HOST:PORT, such as 127.0.0.1:8024", addr, err)
-	case token == "" && !at.IP.IsLoopback():
-		return spec.Invalid("other machines could reach %s: set RAMIFY_TOKEN to a long secret, or listen on 127.0.0.1", addr)
-	}
 	for _, name := range names {
 		if strings.ContainsAny(name, "/:*") && net.ParseIP(name) == nil {
 			return spec.Invalid("--allow-host %s: give a bare name, such as ramify.example.com", name)
@@ -115,13 +98,13 @@ func (a *app) serve(ctx context.Context, flags *hostFlags, addr string, names []
 	if name, _, _ := net.SplitHostPort(addr); net.ParseIP(name) == nil && name != "localhost" {
 		names = append(names, name)
 	}
-	return a.withHost(ctx, flags, func(h *host.Host, store *sqlite.Store) error {
-		listener, err := net.ListenTCP("tcp", at)
-		if err != nil {
-			return spec.Invalid("%w; choose another port with --addr", err)
-		}
-		defer listener.Close()
-		url := urlOf(listener.Addr().(*net.TCPAddr))
+	listener, token, err := listen(addr)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	return a.withHost(ctx, flags, func(h *host.Host, db store.Store) error {
+		url := urlOf(listener)
 		if !a.quiet {
 			a.screen.Line(fmt.Sprintf("ramify serves at %s with %s; an OpenAI client's base URL is %[1]s/v1", url, h.Menu.Model))
 		}
@@ -129,15 +112,6 @@ func (a *app) serve(ctx context.Context, flags *hostFlags, addr string, names []
 			return err
 		}
 		a.json = false // that was the one value
-		return (&server.Server{Host: h, Store: store, Token: token, Names: names}).Serve(ctx, listener)
+		return (&server.Server{Host: h, Store: db, Token: token, Names: names}).Serve(ctx, listener)
 	})
-}
-
-// urlOf returns the URL at which this machine reaches a listener.
-func urlOf(at *net.TCPAddr) string {
-	name := at.IP.String()
-	if at.IP.IsUnspecified() {
-		name = "localhost"
-	}
-	return "http://" + net.JoinHostPort(name, strconv.Itoa(at.Port))
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/store/sqlite"
 )
 
 func (a *app) solveCommand() *cobra.Command {
@@ -63,12 +62,12 @@ func (a *app) solve(ctx context.Context, flags runFlags, args, files []string) e
 	if err != nil {
 		return spec.Invalid("%w", err)
 	}
-	store, err := a.openStore(ctx)
+	db, err := a.openStore(ctx)
 	if err != nil {
 		return err
 	}
-	defer store.Close()
-	return a.execute(ctx, store, flags, func(b *spec.Builder) (*spec.Plan, error) {
+	defer db.Close()
+	return a.execute(ctx, db, flags, func(b *spec.Builder) (*spec.Plan, error) {
 		held, _, err := b.Holds(ctx, s, problem)
 		if err != nil {
 			return nil, err
@@ -99,8 +98,8 @@ func (a *app) execute(ctx context.Context, journal ramify.Journal, flags runFlag
 	switch {
 	case result != nil:
 		return a.report(result, err)
-	case errors.Is(err, sqlite.ErrRunning):
+	case errors.Is(err, ramify.ErrRunning):
 		return spec.Invalid("%w", err)
 	}
-	return storeError(err)
+	return a.storeError(err)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,12 +12,12 @@ import (
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/pack"
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/store/sqlite"
+	"github.com/ramify/ramify/internal/store"
 )
 
 // withRun returns the body of a command whose argument is a run of the store:
 // its ID, the start of that, or "last". It refuses a packed run.
-func (a *app) withRun(f func(context.Context, *sqlite.Store, *ramify.Tree) error) func(*cobra.Command, []string) error {
+func (a *app) withRun(f func(context.Context, store.Store, *ramify.Tree) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
 		if a.namesFile(ctx, args[0]) {
@@ -35,7 +36,7 @@ func (a *app) withJournal(f func(context.Context, ramify.Journal, *ramify.Tree) 
 
 func (a *app) onAny(ctx context.Context, name string, f func(context.Context, ramify.Journal, *ramify.Tree) error) error {
 	if !a.namesFile(ctx, name) {
-		return a.onStored(ctx, name, func(ctx context.Context, store *sqlite.Store, tree *ramify.Tree) error { return f(ctx, store, tree) })
+		return a.onStored(ctx, name, func(ctx context.Context, db store.Store, tree *ramify.Tree) error { return f(ctx, db, tree) })
 	}
 	file, err := os.Open(name)
 	if err != nil {
@@ -52,23 +53,23 @@ func (a *app) onAny(ctx context.Context, name string, f func(context.Context, ra
 	return f(ctx, p.Journal, p.Tree)
 }
 
-func (a *app) onStored(ctx context.Context, name string, f func(context.Context, *sqlite.Store, *ramify.Tree) error) error {
-	store, err := a.openExisting(ctx)
-	if errors.Is(err, os.ErrNotExist) {
+func (a *app) onStored(ctx context.Context, name string, f func(context.Context, store.Store, *ramify.Tree) error) error {
+	db, err := a.openExisting(ctx)
+	if errors.Is(err, errNoStore) {
 		return spec.Invalid("%w: %w", noRun(name), err)
 	} else if err != nil {
 		return err
 	}
-	defer store.Close()
-	id, err := findRun(ctx, store, name)
+	defer db.Close()
+	id, err := findRun(ctx, db, name)
 	if err != nil {
 		return err
 	}
-	tree, err := store.Load(ctx, id)
+	tree, err := db.Load(ctx, id)
 	if err != nil {
 		return err
 	}
-	if err = f(ctx, store, tree); errors.Is(err, sqlite.ErrRunning) {
+	if err = f(ctx, db, tree); errors.Is(err, ramify.ErrRunning) {
 		return spec.Invalid("%w: wait for it, or stop that first", err)
 	}
 	return err
@@ -82,35 +83,48 @@ func (a *app) namesFile(ctx context.Context, name string) bool {
 	} else if isPath(name) {
 		return true
 	}
-	store, err := a.openExisting(ctx)
+	db, err := a.openExisting(ctx)
 	if err != nil {
 		return true
 	}
-	defer store.Close()
-	_, err = store.Record(ctx, name)
+	defer db.Close()
+	_, err = db.Record(ctx, name)
 	return err != nil
 }
 
 func isPath(name string) bool { return strings.ContainsAny(name, `./\`) }
 
 // findRun returns the ID that a RUN argument stands for.
-func findRun(ctx context.Context, store *sqlite.Store, name string) (string, error) {
+func findRun(ctx context.Context, db store.Store, name string) (string, error) {
 	if name == "last" {
-		newest, err := store.Runs(ctx, sqlite.Filter{Limit: 1})
+		newest, err := db.Runs(ctx, store.Filter{Limit: 1})
 		if err != nil {
 			return "", err
 		} else if len(newest) > 0 {
 			return newest[0].ID, nil
 		}
 	}
-	id, err := store.Find(ctx, name)
+	id, err := db.Find(ctx, name)
 	switch {
 	case errors.Is(err, ramify.ErrNoRun):
 		err = noRun(name)
-	case errors.Is(err, sqlite.ErrAmbiguous):
+	case errors.Is(err, store.ErrAmbiguous):
 		err = spec.Invalid("%w: give more of the ID", err)
 	}
 	return id, err
+}
+
+// findRuns returns the IDs that several RUN arguments stand for, each once.
+func findRuns(ctx context.Context, db store.Store, names []string) (ids []string, err error) {
+	for _, name := range names {
+		id, err := findRun(ctx, db, name)
+		if err != nil {
+			return nil, err
+		} else if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
 }
 
 func noRun(name string) error {

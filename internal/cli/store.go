@@ -7,20 +7,27 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/store/sqlite"
+	"github.com/ramify/ramify/internal/store"
+	"github.com/ramify/ramify/internal/store/postgres"
+	"github.com/ramify/ramify/internal/store/sqlite"
 )
 
-func (a *app) storePath() (string, error) {
-	path := cmp.Or(a.store, os.Getenv("RAMIFY_STORE"))
-	if strings.Contains(path, "://") {
-		return "", spec.Invalid("the store must be an SQLite file: give --store a path, not a URL")
+// keywords matches the other way to write a PostgreSQL address, which must not become the name of a file.
+var keywords = regexp.MustCompile(`^(host|dbname|user|password)=`)
+
+// storeAddress returns the path of an SQLite file, or the URL of a database, which may hold a password.
+func (a *app) storeAddress() (string, error) {
+	address := cmp.Or(a.store, os.Getenv("RAMIFY_STORE"))
+	if !postgres.Names(address) && (strings.Contains(address, "://") || strings.HasPrefix(address, "postgres:") || keywords.MatchString(address)) {
+		return "", spec.Invalid("the store is neither a file nor PostgreSQL's URL: give --store a path, or postgres://USER@HOST/DATABASE")
 	}
-	if path != "" {
-		return path, nil
+	if address != "" {
+		return address, nil
 	}
 	dir, err := dataDir()
 	if err != nil {
@@ -40,31 +47,58 @@ func dataDir() (string, error) {
 	return filepath.Join(home, ".local", "share"), err
 }
 
-func storeError(err error) error {
+// storeError adds the mend to a failure of the store. Those of PostgreSQL have their own.
+func (a *app) storeError(err error) error {
+	if address, _ := a.storeAddress(); postgres.Names(address) {
+		return err
+	}
 	return fmt.Errorf("%w; name a file that ramify can write with --store or RAMIFY_STORE", err)
 }
 
-func (a *app) openStore(ctx context.Context) (*sqlite.Store, error) {
-	path, err := a.storePath()
+func (a *app) openStore(ctx context.Context) (db store.Store, err error) {
+	address, err := a.storeAddress()
+	switch {
+	case err != nil:
+	case postgres.Names(address):
+		if db, err = postgres.Open(ctx, address); errors.Is(err, postgres.ErrAddress) {
+			err = spec.Invalid("%w", err)
+		}
+	default:
+		if db, err = sqlite.Open(ctx, address); err != nil {
+			err = a.storeError(err)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
-	store, err := sqlite.Open(ctx, path)
-	if err != nil {
-		return nil, storeError(err)
-	}
-	return store, nil
+	return db, nil
 }
 
 // openExisting opens the store for a command that has no use for a new one.
-// If there is none, the error wraps [os.ErrNotExist].
-func (a *app) openExisting(ctx context.Context) (*sqlite.Store, error) {
-	path, err := a.storePath()
+// If it is a file that is missing, the error wraps errNoStore.
+func (a *app) openExisting(ctx context.Context) (store.Store, error) {
+	address, err := a.storeAddress()
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
-		return nil, spec.Invalid("the store %s: %w", path, os.ErrNotExist)
+	if !postgres.Names(address) {
+		if _, err := os.Stat(address); errors.Is(err, os.ErrNotExist) {
+			return nil, spec.Invalid("the store %s: %w", address, errNoStore)
+		}
 	}
 	return a.openStore(ctx)
+}
+
+var errNoStore = errors.New("file does not exist")
+
+// openShared opens the store for a command that needs PostgreSQL, for the reason given.
+func (a *app) openShared(ctx context.Context, why string) (*postgres.Store, error) {
+	if address, err := a.storeAddress(); err == nil && !postgres.Names(address) {
+		return nil, spec.Invalid("%s: give --store postgres://USER@HOST/DATABASE, or set RAMIFY_STORE to that", why)
+	}
+	db, err := a.openStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return db.(*postgres.Store), nil
 }

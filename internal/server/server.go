@@ -13,36 +13,27 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/host"
+	"github.com/ramify/ramify/internal/store"
 	"github.com/ramify/ramify/internal/viewer"
-	"github.com/ramify/ramify/store/sqlite"
 )
 
 const (
-	maxBody      = 2 << 20
-	readTimeout  = time.Minute      // for a whole request
-	writeTimeout = time.Minute      // for each write, so that a stream may last
-	grace        = 10 * time.Second // for the last responses, at a shutdown
+	maxBody       = 2 << 20
+	maxHeader     = 64 << 10
+	readTimeout   = time.Minute      // for a whole request
+	writeTimeout  = time.Minute      // for each write, so that a stream may last
+	healthTimeout = 3 * time.Second  // for a store that waits for its server to come back
+	grace         = 10 * time.Second // for the last responses, at a shutdown
 )
 
 //go:embed openapi.json
 var description []byte
 
-// A Store is the journal of the Host, with what is needed to browse it.
-type Store interface {
-	ramify.Journal
-	Runs(ctx context.Context, f sqlite.Filter) ([]ramify.Run, error)
-	NodeEntries(ctx context.Context, run, node string, alsoKeys ...string) ([]ramify.Entry, error)
-	Delete(ctx context.Context, runs ...string) error
-	Batches(ctx context.Context) ([]sqlite.Batch, error)
-	Batch(ctx context.Context, id string) (sqlite.Batch, error)
-}
-
 // A Server answers requests. Host and Store are required.
 type Server struct {
 	Host  *host.Host
-	Store Store
+	Store store.Store
 
 	Token     string        // that every request but /healthz must carry; empty means none
 	Names     []string      // by which the server is known, beside localhost
@@ -124,7 +115,7 @@ func (s *Server) Serve(ctx context.Context, l net.Listener) error {
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       readTimeout,
 		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
+		MaxHeaderBytes:    maxHeader,
 		ErrorLog:          slog.NewLogLogger(s.Host.Log.Handler(), slog.LevelError),
 	}
 	failed := make(chan error, 1)
@@ -151,8 +142,15 @@ func (s *Server) health(w http.ResponseWriter, r *http.Request) error {
 	if s.Host.Closed() {
 		return host.ErrClosed
 	}
+	return s.readable(w, r)
+}
+
+// readable answers that all is well, if the store can be read.
+func (s *Server) readable(w http.ResponseWriter, r *http.Request) error {
 	// The cause may name a path, and this route takes no token.
-	if _, err := s.Store.Runs(r.Context(), sqlite.Filter{Limit: 1}); err != nil {
+	ctx, cancel := context.WithTimeout(r.Context(), healthTimeout)
+	defer cancel()
+	if _, err := s.Store.Runs(ctx, store.Filter{Limit: 1}); err != nil {
 		return refuse(http.StatusServiceUnavailable, "the store cannot be read: run ramify doctor")
 	}
 	return reply(w, http.StatusOK, map[string]string{"status": "ok"})

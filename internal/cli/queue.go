@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/store"
+	"github.com/ramify/ramify/internal/view"
+)
+
+// queueFlags are the flags of a command that hands its runs to workers.
+type queueFlags struct{ here bool }
+
+func (q *queueFlags) registerQueue(f *pflag.FlagSet) {
+	f.BoolVar(&q.here, "no-queue", false, "with a PostgreSQL store, carry out the runs in this process and not on workers")
+}
+
+// unstaffed is how long runs wait without a worker before the user is told, and how often that is looked into.
+const unstaffed = 3 * time.Second
+
+// queue returns the queue of a store, or nil if the runs are to stay in this
+// process. Until ctx ends, it tells the user when runs wait and no worker is there.
+func (a *app) queue(ctx context.Context, db store.Store, q queueFlags, parallel int) store.Queue {
+	queue, ok := db.(store.Queue)
+	if !ok || q.here {
+		return nil
+	}
+	if parallel > 0 {
+		a.screen.Line("warning: --parallel has no effect on queued runs: give it to each ramify worker, or limit them all with --rate")
+	}
+	go func() {
+		for told, tick := false, time.Tick(unstaffed); ; {
+			select {
+			case <-tick:
+			case <-ctx.Done():
+				return
+			}
+			backlog, err := queue.Backlog(ctx)
+			stuck := err == nil && backlog.Queued > 0 && !backlog.Staffed
+			if stuck && !told {
+				a.screen.Line("The runs wait for a worker. Start one on the same store with: ramify worker; or use --no-queue.")
+			}
+			told = stuck
+		}
+	}()
+	return queue
+}
+
+func (a *app) stopCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "stop RUN... | --all",
+		Short: "Stop runs that are queued or with a worker",
+		Long: `Interrupt runs that wait in the queue of a PostgreSQL store, or that a worker has.
+ramify resume goes on with one, and the same eval command with all of its own.`,
+		Example: "  ramify stop k3v9q2xa\n  ramify stop --all",
+		Args: func(_ *cobra.Command, args []string) error {
+			if all == (len(args) > 0) {
+				return errors.New("give either the IDs of runs, or --all")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return a.stop(cmd.Context(), args) },
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "stop every such run, whoever queued it")
+	return cmd
+}
+
+// stop stops the named runs, or all if there is no name.
+func (a *app) stop(ctx context.Context, names []string) error {
+	db, err := a.openShared(ctx, "only a PostgreSQL store has a queue, and any other run stops with its process")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	ids, err := findRuns(ctx, db, names)
+	if err == nil && len(names) == 0 {
+		var runs []ramify.Run
+		runs, err = db.Runs(ctx, store.Filter{Status: ramify.Running})
+		for _, run := range runs {
+			ids = append(ids, run.ID)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	stopped := []string{}
+	for _, id := range ids {
+		if ok, err := db.Stop(ctx, id); err != nil {
+			return err
+		} else if ok {
+			stopped = append(stopped, id)
+		} else if len(names) > 0 {
+			a.screen.Line("warning: run " + id + " is neither queued nor with a worker")
+		}
+	}
+	for _, id := range slices.Backward(stopped) { // the oldest are with workers, and take longest
+		if run, err := db.Record(ctx, id); err == nil && run.Status == ramify.Running {
+			if err := db.Await(ctx, id); err != nil {
+				return err
+			}
+		}
+	}
+	return a.print(map[string][]string{"stopped": stopped}, "Stopped "+view.Count(len(stopped), "run")+".\n")
+}

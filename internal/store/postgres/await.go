@@ -1,0 +1,73 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+)
+
+// One query looks after all who wait. NOTIFY would be sooner, but makes the commits
+// that send one take turns, across the whole server.
+const (
+	polling  = 100 * time.Millisecond
+	idleness = 10 // times as long as the query took, at least, before the next
+)
+
+type waiter struct {
+	run  string
+	done chan error
+}
+
+// Await implements [store.Queue].
+func (s *Store) Await(ctx context.Context, id string) error {
+	w := &waiter{id, make(chan error, 1)}
+	s.mu.Lock()
+	s.waiters[w] = true
+	s.mu.Unlock()
+	defer s.forget(w)
+	select {
+	case err := <-w.done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-s.ctx.Done():
+		return errors.New("the store is closed")
+	}
+}
+
+func (s *Store) forget(w *waiter) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.waiters, w)
+}
+
+// wakeAll tells the waiters of their runs' ends, until the Store is closed.
+func (s *Store) wakeAll() {
+	for pause := polling; sleep(s.ctx, pause); {
+		began := time.Now()
+		s.wake()
+		pause = min(max(polling, idleness*time.Since(began)), 10*polling)
+	}
+}
+
+func (s *Store) wake() {
+	s.mu.Lock()
+	waiters := slices.Collect(maps.Keys(s.waiters))
+	s.mu.Unlock()
+	if len(waiters) == 0 {
+		return
+	}
+	ids := make([][]byte, len(waiters))
+	for i, w := range waiters {
+		ids[i] = []byte(w.run)
+	}
+	running, err := list(s.ctx, s, rowToID, "SELECT id FROM ramify.runs WHERE id = ANY($1) AND "+goesOn+" ORDER BY id", ids)
+	for _, w := range waiters {
+		if _, ok := slices.BinarySearch(running, w.run); !ok {
+			s.forget(w)
+			w.done <- err
+		}
+	}
+}
