@@ -47,6 +47,7 @@ const (
 	Pack         = 128 * mib // the file, and also the indentation of its tree as text
 	PackItems    = 1_000_000 // nodes, messages or entries
 	PackValues   = 10_000_000
+	PackNesting  = 200
 	PackUnfolded = 512 * mib // with each prompt written out
 
 	ModelText   = 100 * mib // a safetensors header, a tokenizer or a config

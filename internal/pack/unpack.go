@@ -16,9 +16,6 @@ var errTooLarge = errors.New("the run is too large for a pack")
 
 const shareLess = "share the store, or a run with a smaller budget"
 
-// maxNesting leaves room for a tool's schema or arguments within an entry.
-const maxNesting = 2 * limit.Nesting
-
 // An unpacker decodes the parts of a file, and checks that they make a run.
 type unpacker struct {
 	tree    ramify.Tree
@@ -37,8 +34,8 @@ type sized struct {
 
 func (u *unpacker) unpack(f *file) error {
 	u.nodes, u.keys, u.messages = map[string]bool{}, map[string]bool{}, map[string]sized{}
-	if u.shape.Values > limit.PackValues || u.shape.Depth > maxNesting {
-		return fmt.Errorf("%w: it is over the limit of %d values, nested %d deep", errTooLarge, limit.PackValues, maxNesting)
+	if u.shape.Values > limit.PackValues || u.shape.Depth > limit.PackNesting {
+		return fmt.Errorf("%w: it is over the limit of %d values, nested %d deep", errTooLarge, limit.PackValues, limit.PackNesting)
 	}
 	if err := u.grow(2 * int64(u.shape.Indent)); err != nil { // as --json writes it
 		return err
@@ -49,6 +46,14 @@ func (u *unpacker) unpack(f *file) error {
 	statuses := []ramify.Status{ramify.Running, ramify.Answered, ramify.Unsolved, ramify.Failed, ramify.Waiting, ramify.Interrupted}
 	if u.tree.ID == "" || !slices.Contains(statuses, u.tree.Status) {
 		return errors.New("its run has no ID or no known status")
+	}
+	var counts struct {
+		Breadth, Depth, Samples float64
+	}
+	_ = json.Unmarshal(u.tree.Spec, &counts) // a Go program's run may have any spec
+	// A replay sets memory aside by them.
+	if min(counts.Breadth, counts.Depth, counts.Samples) < 0 || max(counts.Breadth, counts.Samples) > limit.PackItems {
+		return fmt.Errorf("its run has a negative count, or a breadth or samples of over %d", limit.PackItems)
 	}
 	if err := each("node", f.Nodes, u.node); err != nil {
 		return err
