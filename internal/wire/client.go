@@ -11,6 +11,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strings"
 	"sync"
@@ -38,16 +39,14 @@ type Client struct {
 	Config
 	http    *http.Client
 	reached atomic.Bool // the server has answered before
+	spoken  atomic.Bool // and in its API's form
 
 	mu    sync.Mutex
 	known Known
 }
 
-const (
-	maxBody = 32 << 20
-	// A long reply from a slow server takes minutes, with no byte until its end.
-	requestTimeout = 15 * time.Minute
-)
+// A long reply from a slow server takes minutes, with no byte until its end.
+const requestTimeout = 15 * time.Minute
 
 // New returns a client. It does not contact the server.
 func New(cfg Config) *Client {
@@ -58,14 +57,18 @@ func New(cfg Config) *Client {
 		MaxIdleConnsPerHost: 1024,
 		IdleConnTimeout:     90 * time.Second,
 		TLSHandshakeTimeout: 10 * time.Second,
+
+		MaxResponseHeaderBytes: smallBody,
 	}
 	return &Client{Config: cfg, http: &http.Client{Transport: transport, Timeout: requestTimeout, CheckRedirect: stayOnHost}}
 }
 
+var errRedirect = errors.New("it redirects")
+
 // stayOnHost keeps the key, whatever its header, from following a redirect elsewhere.
 func stayOnHost(req *http.Request, via []*http.Request) error {
 	if first := via[0].URL; req.URL.Host != first.Host || first.Scheme == "https" && req.URL.Scheme != "https" || len(via) > 5 {
-		return fmt.Errorf("it redirects to %s://%s", req.URL.Scheme, req.URL.Host)
+		return fmt.Errorf("%w to %s://%s", errRedirect, req.URL.Scheme, req.URL.Host)
 	}
 	return nil
 }
@@ -82,35 +85,19 @@ func Bearer(key string) string {
 // and decodes the answer into out. A failure that may pass is a
 // *model.TransientError, and the server's own complaint is a [*Refusal].
 func (c *Client) Do(ctx context.Context, path string, body Object, out any) error {
-	req, err := c.request(ctx, path, body)
+	var connected atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	req, err := c.request(httptrace.WithClientTrace(ctx, trace), path, body)
 	if err != nil {
 		return err
 	}
 	resp, err := c.http.Do(req)
 	if err != nil {
-		return c.networkError(ctx, err)
+		return c.networkError(ctx, err, connected.Load())
 	}
 	defer resp.Body.Close()
 	c.reached.Store(true)
-	data, err := io.ReadAll(io.LimitReader(resp.Body, maxBody))
-	if err != nil {
-		return c.networkError(ctx, err)
-	}
-
-	// Some servers keep a queued request alive with blank lines or comments.
-	for data = bytes.TrimSpace(data); bytes.HasPrefix(data, []byte(":")); data = bytes.TrimSpace(data) {
-		_, data, _ = bytes.Cut(data, []byte("\n"))
-	}
-	var inside struct{ Error any }
-	switch {
-	case resp.StatusCode != http.StatusOK, json.Unmarshal(data, &inside) == nil && inside.Error != nil:
-		return c.refusal(resp, data, body)
-	case json.Unmarshal(data, out) == nil:
-		return nil
-	case len(data) == 0 || data[0] == '{':
-		return &model.TransientError{Err: errors.New("the server's answer broke off or is malformed")}
-	}
-	return fmt.Errorf("%w: what answers at %s does not speak %s's API: %s", model.ErrUnreachable, c.address(), c.API, c.excerpt(string(data)))
+	return c.receive(ctx, resp, body, out)
 }
 
 func (c *Client) request(ctx context.Context, path string, body Object) (req *http.Request, err error) {
@@ -127,7 +114,7 @@ func (c *Client) request(ctx context.Context, path string, body Object) (req *ht
 	}
 	base.Path, base.RawPath = "/"+strings.TrimPrefix(base.Path, "/"), ""
 	if req, err = http.NewRequestWithContext(ctx, method, base.JoinPath(path).String(), bytes.NewReader(payload)); err != nil {
-		return nil, c.networkError(ctx, err)
+		return nil, c.networkError(ctx, err, false)
 	}
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("User-Agent", "ramify")
@@ -154,7 +141,7 @@ func (c *Client) Models(ctx context.Context, path string) ([]string, error) {
 
 // networkError takes a server that never answered to be absent, and one that
 // did, or that dropped the connection, to be restarting.
-func (c *Client) networkError(ctx context.Context, err error) error {
+func (c *Client) networkError(ctx context.Context, err error, connected bool) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -162,10 +149,11 @@ func (c *Client) networkError(ctx context.Context, err error) error {
 		err = u.Err
 	}
 	op, _ := errors.AsType[*net.OpError](err)
-	dropped := op != nil && (op.Op == "read" || op.Op == "write") ||
+	// HTTP/2 and idle connections have many ways to drop, and no exported errors for them.
+	dropped := connected && !strings.Contains(err.Error(), "malformed HTTP") || op != nil && (op.Op == "read" || op.Op == "write") ||
 		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 	err = fmt.Errorf("%w at %s: %w", model.ErrUnreachable, c.address(), err)
-	if !dropped && !c.reached.Load() {
+	if !dropped && !c.reached.Load() || errors.Is(err, errRedirect) {
 		return err
 	}
 	return &model.TransientError{Err: err}

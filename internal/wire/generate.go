@@ -24,7 +24,8 @@ type Dialect struct {
 // then gets requests without them.
 const NoStops = "stop"
 
-const maxResamples = 3
+// maxResamples is enough for a model that garbles three replies in ten.
+const maxResamples = 11
 
 var (
 	// garbled is how llama.cpp and Ollama fail on what the model wrote.
@@ -52,7 +53,7 @@ func (c *Client) Generate(ctx context.Context, req *ramify.Request, d Dialect) (
 			return nil, err
 		}
 		switch lesson := d.Lesson(r, known); {
-		case r.Status == http.StatusInternalServerError && garbled.MatchString(r.Message):
+		case r.garbled():
 			// The same seed would bring the same bytes again.
 			if resamples++; resamples > maxResamples {
 				return nil, fmt.Errorf("the model keeps writing text that its server cannot read: %w", r)
@@ -69,6 +70,10 @@ func (c *Client) Generate(ctx context.Context, req *ramify.Request, d Dialect) (
 			return nil, err
 		}
 	}
+}
+
+func (r *Refusal) garbled() bool {
+	return r.Status == http.StatusInternalServerError && garbled.MatchString(r.Message)
 }
 
 func (r *Refusal) refusesTools() bool {

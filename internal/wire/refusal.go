@@ -56,7 +56,10 @@ func (r *Refusal) Blames(fields []Field) string {
 	return blamed
 }
 
-const statusOverloaded = 529 // Anthropic's
+const (
+	statusOverloaded = 529      // Anthropic's
+	maxComplaint     = 64 << 10 // bytes of one that are read for their meaning
+)
 
 var (
 	contextFull = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|exceeds? (the )?(available )?context (window|length|limit|size)|` +
@@ -67,6 +70,7 @@ var (
 
 // refusal sorts a server's complaint into passing and lasting ones.
 func (c *Client) refusal(resp *http.Response, data []byte, sent Object) error {
+	data = data[:min(len(data), maxComplaint)]
 	r := parseRefusal(data)
 	if resp.StatusCode != http.StatusOK {
 		r.Status = resp.StatusCode
@@ -74,20 +78,22 @@ func (c *Client) refusal(resp *http.Response, data []byte, sent Object) error {
 	r.Status, r.Sent = cmp.Or(r.Status, http.StatusBadGateway), sent
 	r.Message = c.excerpt(cmp.Or(r.Message, http.StatusText(r.Status)))
 
-	after := retryAfter(resp.Header)
+	after, invited := retryAfter(resp.Header, data)
 	crowded := slices.Contains([]int{http.StatusTooManyRequests, http.StatusServiceUnavailable, statusOverloaded}, r.Status)
 	passing := crowded || r.Status >= 500 && r.Status != http.StatusNotImplemented ||
 		r.Status == http.StatusRequestTimeout || r.Status == http.StatusConflict ||
-		r.Status == http.StatusPaymentRequired && after > 0
+		r.Status == http.StatusPaymentRequired && invited
 	if advice, err := strconv.ParseBool(resp.Header.Get("X-Should-Retry")); err == nil {
 		passing = advice
 	}
 	switch {
-	case r.Status == http.StatusUnauthorized || badKey.Match(data):
+	case r.garbled(): // the rest of it is the model's text, which may hold any words
+		return r
+	case r.Status == http.StatusUnauthorized || !crowded && badKey.Match(data):
 		return fmt.Errorf("%w: %s", model.ErrUnauthorized, r.Error())
 	case r.Status == http.StatusNotFound:
 		return fmt.Errorf("%w: %q at %s: %w", model.ErrNotFound, c.Model, c.address(), r)
-	case r.Status != http.StatusTooManyRequests && contextFull.Match(data):
+	case !crowded && contextFull.Match(data):
 		return fmt.Errorf("%w: %s", ramify.ErrContextFull, r.Message)
 	case passing && !lasting.Match(data):
 		return &model.TransientError{Err: r, After: after, Crowded: crowded}
@@ -114,25 +120,48 @@ func parseRefusal(data []byte) *Refusal {
 	}
 	message, _ := object["message"].(string)
 	param, _ := object["param"].(string)
-	code, _ := object["code"].(float64)
+	code, err := strconv.Atoi(fmt.Sprint(object["code"]))
+	if err != nil || code < 400 || code > 599 { // a word, or a number of the provider's own
+		code = 0
+	}
 	// OpenRouter says only "Provider returned error", and encloses the upstream's words.
 	metadata, _ := object["metadata"].(Object)
 	if raw, ok := metadata["raw"].(string); ok {
 		upstream := parseRefusal([]byte(raw))
 		message, param = message+": "+upstream.Message, cmp.Or(param, upstream.Param)
 	}
-	return &Refusal{Status: int(code), Message: cmp.Or(message, string(data)), Param: param}
+	return &Refusal{Status: code, Message: cmp.Or(message, string(data)), Param: param}
 }
 
-func retryAfter(header http.Header) time.Duration {
-	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil {
-		return time.Duration(ms * float64(time.Millisecond))
+// retryDelay is how Gemini names a wait, in the body.
+var retryDelay = regexp.MustCompile(`"retryDelay":\s*"([\d.]+)s"`)
+
+// retryAfter returns how long the server asks to be left alone, and whether it says.
+func retryAfter(header http.Header, body []byte) (time.Duration, bool) {
+	if d, ok := wait(header.Get("Retry-After-Ms"), time.Millisecond); ok {
+		return d, true
 	}
-	if s, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil {
-		return time.Duration(s * float64(time.Second))
+	if d, ok := wait(header.Get("Retry-After"), time.Second); ok {
+		return d, true
 	}
 	if at, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		return max(time.Until(at), 0)
+		now, err := http.ParseTime(header.Get("Date")) // the two clocks may differ
+		if err != nil {
+			now = time.Now()
+		}
+		return max(at.Sub(now), 0), true
 	}
-	return 0
+	if match := retryDelay.FindSubmatch(body); match != nil {
+		return wait(string(match[1]), time.Second)
+	}
+	return 0, false
+}
+
+func wait(number string, unit time.Duration) (time.Duration, bool) {
+	const year = 365 * 24 * time.Hour
+	n, err := strconv.ParseFloat(number, 64)
+	if err != nil || !(n >= 0) {
+		return 0, false
+	}
+	return time.Duration(min(n*float64(unit), float64(year))), true
 }

@@ -68,8 +68,12 @@ func (m *Model) Models(ctx context.Context) ([]string, error) {
 
 // Native reports whether the model has native tool calls. It is true unless the server says otherwise.
 func (m *Model) Native(ctx context.Context) bool {
-	c, err := m.describe(ctx)
-	return err != nil || c.capabilities == nil || slices.Contains(c.capabilities, "tools")
+	var c *card
+	wire.Settle(ctx, func(ctx context.Context) (err error) {
+		c, err = m.describe(ctx)
+		return err
+	})
+	return c == nil || c.capabilities == nil || slices.Contains(c.capabilities, "tools")
 }
 
 // send widens the window until the prompt fits.

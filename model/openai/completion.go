@@ -3,6 +3,7 @@ package openai
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/wire"
@@ -60,6 +61,9 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// failures are how OpenRouter, DeepSeek and vLLM end a reply that the server gave up on.
+var failures = []string{"error", "insufficient_system_resource", "abort"}
+
 // readCompletion keeps the fields that it does not know in Opaque where tools
 // were offered. Only then does a provider want any back.
 func (m *Model) readCompletion(c *completion, req *ramify.Request, grammar bool) *ramify.Response {
@@ -69,7 +73,7 @@ func (m *Model) readCompletion(c *completion, req *ramify.Request, grammar bool)
 		CachedTokens: cmp.Or(u.Details.Cached, u.CacheHit), CacheWriteTokens: u.Details.Written, Cost: dollars(u.Cost),
 	}
 	for _, choice := range c.Choices {
-		if choice.FinishReason == "error" || choice.FinishReason == "insufficient_system_resource" {
+		if slices.Contains(failures, choice.FinishReason) {
 			continue
 		}
 		msg := choice.Message.Value

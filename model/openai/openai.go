@@ -11,15 +11,12 @@ package openai
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/url"
 	"path"
 	"strings"
-	"time"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/wire"
-	"github.com/ramify/ramify/model"
 )
 
 // DefaultBaseURL is OpenAI's own.
@@ -84,13 +81,10 @@ func (m *Model) Native(ctx context.Context) bool {
 	if u, err := url.Parse(m.opts.BaseURL); err == nil && path.Base(u.Path) == "v1" {
 		props = "../props"
 	}
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
 	var answer struct {
 		Caps map[string]any `json:"chat_template_caps"`
 	}
-	err := m.client.Do(ctx, props, nil, &answer)
-	if _, passing := errors.AsType[*model.TransientError](err); passing || ctx.Err() != nil {
+	if !wire.Settle(ctx, func(ctx context.Context) error { return m.client.Do(ctx, props, nil, &answer) }) {
 		return true
 	}
 	native := answer.Caps["supports_tools"] != false && answer.Caps["supports_tool_calls"] != false

@@ -104,7 +104,7 @@ func (m *Model) readResponse(r *response, tools bool) *ramify.Response {
 	if tools {
 		reply.Opaque = m.client.Seal(responsesAPI, parts)
 	}
-	if r.Status != "failed" && (r.Output != nil || reply.Cut) {
+	if reply.Cut || r.Output != nil && (r.Status == "completed" || r.Status == "") {
 		resp.Replies = []ramify.Reply{reply}
 	}
 	return resp
