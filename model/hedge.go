@@ -106,17 +106,17 @@ func (h *hedged) race(ctx context.Context, req *ramify.Request) (*ramify.Respons
 func enterAll(limits []*Limit) (leave func(error), ok bool) {
 	var taken []int
 	leave = func(err error) {
-		for i, cuts := range taken {
-			limits[i].leave(cuts, err)
+		for i, ticket := range taken {
+			limits[i].leave(ticket, err)
 		}
 	}
 	for _, l := range limits {
-		cuts, ok := l.enterIfFree()
+		ticket, ok := l.enterIfFree()
 		if !ok {
 			leave(ramify.ErrNotSent)
 			return nil, false
 		}
-		taken = append(taken, cuts)
+		taken = append(taken, ticket)
 	}
 	return leave, true
 }

@@ -16,15 +16,18 @@ import (
 
 const (
 	maxTries = 10
+	// Ten tries at a server that fails three in ten lose one request in 170,000; these, one in 2.6 billion.
+	maxUnluckyTries = 18
 	// A request that the server can never take must end too, however well others fare.
 	maxCrowdedTries = 30
 	maxWait         = 2 * time.Minute
 )
 
-// Retry returns a model that sends a request again after a [TransientError],
-// up to ten times in all, or thirty while a crowded server answers others. It
-// waits as long as the server asked, or else for a growing, jittered time. Any
-// other error, or a demand to wait more than two minutes, is returned at once.
+// Retry returns a model that sends a request again after a [TransientError], up
+// to ten times in all; eighteen once the server has answered any request, and
+// thirty while a crowded one answers others. It waits as long as the server
+// asked, or else for a growing, jittered time. Any other error, or a demand to
+// wait more than two minutes, is returned at once.
 func Retry(m ramify.Model) ramify.Model { return &retry{Model: m} }
 
 type retry struct {
@@ -46,6 +49,10 @@ func (r *retry) Generate(ctx context.Context, req *ramify.Request) (*ramify.Resp
 		}
 		if now := r.answered.Load(); transient.Crowded && now > answered {
 			tries, answered = min(try+maxTries, maxCrowdedTries), now
+		}
+		if try == tries && try < maxUnluckyTries && r.answered.Load() > 0 {
+			tries = maxUnluckyTries
+			pauses.Reset() // these tries are against bad luck, which waiting does not mend
 		}
 		switch {
 		case try == tries:
