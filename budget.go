@@ -74,6 +74,27 @@ func (u Usage) Plus(v Usage) Usage {
 	return sum
 }
 
+// atLeast returns the higher of each count, of two accounts of one run.
+func (u Usage) atLeast(v Usage) Usage {
+	ahead := Usage{
+		Requests:     max(v.Requests-u.Requests, 0),
+		Samples:      max(v.Samples-u.Samples, 0),
+		InputTokens:  max(v.InputTokens-u.InputTokens, 0),
+		OutputTokens: max(v.OutputTokens-u.OutputTokens, 0),
+		CachedTokens: max(v.CachedTokens-u.CachedTokens, 0),
+		Missed:       max(v.Missed-u.Missed, 0),
+		Hedges:       max(v.Hedges-u.Hedges, 0),
+		Reused:       max(v.Reused-u.Reused, 0),
+	}
+	if ahead == (Usage{}) {
+		return u
+	}
+	if v.Cost != nil {
+		ahead.Cost = new(max(*v.Cost-u.dollars(), 0))
+	}
+	return u.Plus(ahead)
+}
+
 func (u Usage) dollars() float64 {
 	if u.Cost == nil {
 		return 0

@@ -19,6 +19,8 @@ func (a amount) plus(b amount) amount {
 	return amount{a.requests + b.requests, a.tokens + b.tokens, a.cost + b.cost}
 }
 
+func (a amount) minus(b amount) amount { return a.plus(amount{-b.requests, -b.tokens, -b.cost}) }
+
 // Tokens that a chat template may add.
 const (
 	promptOverhead  = 64
@@ -57,6 +59,11 @@ type ledger struct {
 	flights []*flight // not yet settled, in launch order
 	held    amount    // for them together
 	closing error     // the refusal for which the calls in flight are being drained
+
+	// With a larger budget, a resumed run may make new requests before it comes to
+	// recorded ones, or never come to them. What was paid for those still counts.
+	earlier amount // the recorded requests
+	fresh   amount // the others, settled or not
 }
 
 // A flight is a request for which budget is set aside.
@@ -66,6 +73,7 @@ type flight struct {
 	landed   chan amount // receives what the request used, as soon as it ends
 	hurry    func()      // if set, must be called before waiting for that
 	released bool
+	fresh    bool // it is not recorded
 }
 
 // refuse says why the budget does not cover need, or returns nil.
@@ -83,19 +91,39 @@ func (l *ledger) refuse(need amount) error {
 	return nil
 }
 
+var errSpentEarlier = fmt.Errorf("%w: the run used the rest before it was resumed", ErrBudget)
+
+// refuseFresh is refuse for a request that is not recorded.
+func (l *ledger) refuseFresh(need amount) error {
+	if err := l.refuse(need); err != nil || l.earlier.requests == 0 {
+		return err
+	}
+	if paid := (ledger{budget: l.budget, spent: l.earlier, held: l.fresh}); paid.refuse(need) != nil {
+		return errSpentEarlier
+	}
+	return nil
+}
+
 // reserve sets aside the most that req could use. To make room it waits for
 // the requests in flight, and then lowers req.N. It keeps the turn meanwhile:
 // the order of turns must not depend on the budget, which a resume may raise.
-func (l *ledger) reserve(ctx context.Context, req *Request, price *Price) (*flight, error) {
+func (l *ledger) reserve(ctx context.Context, req *Request, price *Price, fresh bool) (*flight, error) {
 	if l.closing != nil {
 		return nil, l.closing
 	}
+	refuse := l.refuse
+	if fresh {
+		refuse = l.refuseFresh
+	}
 	for {
 		need := worstCase(req, price)
-		switch err := l.refuse(need); {
+		switch err := refuse(need); {
 		case err == nil:
-			f := &flight{ctx: ctx, reserved: need, landed: make(chan amount, 1)}
+			f := &flight{ctx: ctx, reserved: need, landed: make(chan amount, 1), fresh: fresh}
 			l.flights, l.held = append(l.flights, f), l.held.plus(need)
+			if fresh {
+				l.fresh = l.fresh.plus(need)
+			}
 			return f, nil
 		case len(l.flights) > 0:
 			l.settle(l.flights[0])
@@ -111,15 +139,18 @@ func (l *ledger) reserve(ctx context.Context, req *Request, price *Price) (*flig
 // request if need be. Whether a canceled one got its reply is a matter of
 // timing, so the budget assumes the worst.
 func (l *ledger) settle(f *flight) {
-	switch {
-	case !l.release(f):
-	case f.ctx.Err() != nil:
-		l.spent = l.spent.plus(f.reserved)
-	default:
+	if !l.release(f) {
+		return
+	}
+	used := f.reserved
+	if f.ctx.Err() == nil {
 		if f.hurry != nil {
 			f.hurry()
 		}
-		l.spent = l.spent.plus(<-f.landed)
+		used = <-f.landed
+	}
+	if l.spent = l.spent.plus(used); f.fresh {
+		l.fresh = l.fresh.plus(used)
 	}
 }
 
@@ -129,7 +160,9 @@ func (l *ledger) release(f *flight) bool {
 		return false
 	}
 	f.released = true
-	l.held = l.held.plus(amount{-f.reserved.requests, -f.reserved.tokens, -f.reserved.cost})
+	if l.held = l.held.minus(f.reserved); f.fresh {
+		l.fresh = l.fresh.minus(f.reserved)
+	}
 	switch i := slices.Index(l.flights, f); {
 	case len(l.flights) == 1:
 		l.flights, l.held = l.flights[:0], amount{} // with no error of rounding left over

@@ -3,6 +3,7 @@ package ramify_test
 import (
 	"context"
 	"flag"
+	"strconv"
 	"testing"
 	"time"
 
@@ -18,14 +19,21 @@ type trial struct {
 	budget ramify.Budget
 }
 
-// forAll checks a property on a fake clock, with a fixed seed unless
-// -rapid.seed gives another.
-func forAll(t *testing.T, property func(*rapid.T, trial)) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		if err := seed.Set("1"); err != nil {
-			t.Fatal(err)
+// seeded gives a test so many cases, the same on each run, unless -rapid.seed or -rapid.checks say otherwise.
+func seeded(t *testing.T, cases int) {
+	for name, value := range map[string]int{"rapid.seed": 1, "rapid.checks": cases} {
+		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
+			if err := f.Value.Set(strconv.Itoa(value)); err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(func() { _ = f.Value.Set(f.DefValue) })
 		}
 	}
+}
+
+// forAll checks a property on a fake clock.
+func forAll(t *testing.T, property func(*rapid.T, trial)) {
+	seeded(t, 100)
 	rapid.Check(t, func(t *rapid.T) {
 		number := func(name string, lo, hi int) int { return rapid.IntRange(lo, hi).Draw(t, name) }
 		tr := trial{

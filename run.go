@@ -51,6 +51,8 @@ type run struct {
 	checking map[string]bool // answers whose check is in flight
 	nodes    []*Node
 	changed  []*Node
+
+	allowances map[bool]int // tokens for thinking that the judge (true) and the model need
 }
 
 func (r *run) grow(ctx context.Context, s Strategy) (*Result, error) {
@@ -107,9 +109,8 @@ func (r *run) begin(ctx context.Context) error {
 			usage = usage.Plus(e.Usage)
 		}
 	}
-	if usage.Samples > r.Usage.Samples { // the process died before it saved the total
-		r.Usage = usage
-	}
+	// The total lacks what came after its last saving, and the entries what was lost in flight.
+	r.Usage = r.Usage.atLeast(usage)
 	if err == nil && r.watch != nil {
 		r.watch(r.record(), nil)
 	}

@@ -168,6 +168,8 @@ func (rn *Runner) newRun(record Run) *run {
 		asked:    map[question]int{},
 		marks:    map[string]mark{},
 		checking: map[string]bool{},
+
+		allowances: map[bool]int{},
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/reply"
+	"github.com/ramify/ramify/internal/shortfall"
 )
 
 // DefaultVotes is the default number of chains that vote.
@@ -15,7 +16,8 @@ const DefaultVotes = 5
 
 // SelfConsistency samples several chains of thought and returns the commonest
 // answer. A tie goes to the earliest. Each answer's Value is its share of the
-// votes. If the budget ends early, the chains that arrived vote.
+// votes. If the budget ends early, the chains that arrived vote, and if no
+// answer of theirs stands, the run is out of budget.
 type SelfConsistency struct {
 	Prompt  Prompt
 	Samples int // 0 means DefaultVotes
@@ -35,8 +37,10 @@ func (s SelfConsistency) Grow(ctx context.Context, root *ramify.Node) (*ramify.N
 	if len(got.ends) == 0 || err != nil && !errors.Is(err, ramify.ErrBudget) {
 		return nil, cmp.Or(err, got.unreadable)
 	}
-	if err != nil {
-		root.Warn("fewer samples voted than were asked for: " + err.Error())
+	short := err
+	if short != nil {
+		root.Warn("fewer samples voted than were asked for: " + short.Error())
+		shortfall.Note(ctx, short)
 	}
 	normalize := s.Normalize
 	if normalize == nil {
@@ -55,8 +59,11 @@ func (s SelfConsistency) Grow(ctx context.Context, root *ramify.Node) (*ramify.N
 		}
 	}
 	ok, err := winner.Submit(ctx, winner.Answer)
-	if ok || err != nil || s.WinnerOnly {
+	if ok || err != nil {
 		return winner, err
+	}
+	if s.WinnerOnly {
+		return winner, short
 	}
 	slices.SortStableFunc(got.ends, func(a, b *ramify.Node) int { return votes[b.State] - votes[a.State] })
 	for _, n := range got.ends {
@@ -64,5 +71,5 @@ func (s SelfConsistency) Grow(ctx context.Context, root *ramify.Node) (*ramify.N
 			return n, err
 		}
 	}
-	return winner, nil
+	return winner, short
 }

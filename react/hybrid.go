@@ -7,6 +7,7 @@ import (
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/chain"
+	"github.com/ramify/ramify/internal/shortfall"
 )
 
 // ThenVote lets the agent work, and if it finds no answer within its steps, takes
@@ -41,7 +42,8 @@ type VoteThen struct {
 
 // Grow implements [ramify.Strategy].
 func (s VoteThen) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) {
-	winner, err := s.Vote.Grow(ctx, root)
+	var short error
+	winner, err := s.Vote.Grow(shortfall.Watch(ctx, &short), root)
 	if err != nil && !errors.Is(err, ramify.ErrUnsolved) {
 		return winner, err
 	}
@@ -52,7 +54,10 @@ func (s VoteThen) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, er
 			return winner, nil
 		}
 	}
-	answer, err := s.Agent.Grow(ctx, root)
+	answer, err := winner, short
+	if short == nil {
+		answer, err = s.Agent.Grow(ctx, root)
+	}
 	if stands && !s.Agent.Plain && (errors.Is(err, ramify.ErrUnsolved) || errors.Is(err, ramify.ErrBudget)) {
 		root.Warn("the agent found no answer, so this is the commonest of the model's own, without a majority")
 		return winner, nil

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/allowance"
 	"github.com/ramify/ramify/internal/wire"
 )
 
@@ -28,7 +29,8 @@ type Options struct {
 
 	// Reasoning is the effort, such as "low", or "none"; empty leaves it to
 	// the model. A model without adaptive thinking gets an allowance instead,
-	// of 1,024 to 16,384 tokens, on top of a request's MaxTokens.
+	// of 1,024 to 16,384 tokens, on top of a request's MaxTokens, which a run's
+	// budget reserves too.
 	Reasoning string
 
 	Notify func(message string) // if set, is told of each field that the server refuses
@@ -66,7 +68,11 @@ func (m *Model) send(ctx context.Context, req *ramify.Request, known wire.Known)
 	if !known.Has(noCache) {
 		markForCache(system, messages)
 	}
-	room := cmp.Or(max(req.MaxTokens, 0), 1024)
+	reserved, held := allowance.Reserved(ctx)
+	if needed := m.allowance(known); held && reserved < needed {
+		return nil, allowance.Needed(needed)
+	}
+	room := cmp.Or(max(req.MaxTokens-reserved, 0), 1024)
 	body := wire.Object{"model": m.opts.Model, "messages": messages, "max_tokens": known.Room(room)}
 	if system != nil {
 		body["system"] = system
@@ -97,6 +103,14 @@ func blank(text string) bool { return strings.TrimSpace(text) == "" }
 // allowances are the tokens of thinking that stand for each effort. None may be below 1024.
 var allowances = map[string]int{"minimal": 1024, "low": 1024, "medium": 4096, "high": 8192, "xhigh": 16384, "max": 16384}
 
+// allowance returns the tokens that the model may think for, beyond a request's own.
+func (m *Model) allowance(known wire.Known) int {
+	if effort := m.opts.Reasoning; effort != "" && effort != "none" && known.Has(noAdaptive) && !known.Has("thinking") {
+		return cmp.Or(allowances[effort], allowances["medium"])
+	}
+	return 0
+}
+
 // think asks for the effort in the form that the model takes, and reports whether it is to think.
 func (m *Model) think(body wire.Object, room int, known wire.Known) bool {
 	switch effort := m.opts.Reasoning; {
@@ -106,9 +120,9 @@ func (m *Model) think(body wire.Object, room int, known wire.Known) bool {
 		body["thinking"] = wire.Object{"type": "disabled"}
 		return false
 	case known.Has(noAdaptive):
-		allowance := cmp.Or(allowances[effort], allowances["medium"])
-		room = known.Room(room + allowance)
-		body["thinking"], body["max_tokens"] = wire.Object{"type": "enabled", "budget_tokens": min(allowance, room-1)}, room
+		tokens := m.allowance(known)
+		room = known.Room(room + tokens)
+		body["thinking"], body["max_tokens"] = wire.Object{"type": "enabled", "budget_tokens": min(tokens, room-1)}, room
 	default:
 		body["thinking"] = wire.Object{"type": "adaptive"}
 		body["output_config"] = wire.Object{"effort": strings.Replace(effort, "minimal", "low", 1)}

@@ -1,10 +1,13 @@
 package anthropic_test
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/chain"
 	"github.com/ramify/ramify/internal/wire/wiretest"
+	"github.com/ramify/ramify/model"
 	"github.com/ramify/ramify/model/anthropic"
 )
 
@@ -77,6 +80,25 @@ func TestWhatAModelRefusesIsLearnedOnce(t *testing.T) {
 				t.Errorf("%d requests and %d notices, and at last %v", len(s.Bodies), notices, last)
 			}
 		})
+	}
+}
+
+func TestABudgetReservesTheAllowanceForThinking(t *testing.T) {
+	for budget, answers := range map[int]int{4000: 0, 7000: 1, 20_000: 3} {
+		billed := 0
+		s := wiretest.Serve(t, wiretest.If("adaptive", wiretest.Always(400, "adaptive thinking is not supported"), func(w http.ResponseWriter, b map[string]any) {
+			wiretest.EqualJSON(t, "limits", []any{b["max_tokens"], b["thinking"]}, `[6144,{"type":"enabled","budget_tokens":4096}]`)
+			billed += 1 + 6144
+			wiretest.Always(200, `{"content":[{"type":"text","text":"Answer: 1"}],"usage":{"input_tokens":1,"output_tokens":6144}}`)(w, b)
+		}))
+		runner := ramify.Runner{Model: model.Retry(at(s, anthropic.Options{Reasoning: "medium"})), Journal: &ramify.MemoryJournal{}, Budget: ramify.Budget{Tokens: budget}}
+		got, err := runner.Run(t.Context(), chain.SelfConsistency{}, ramify.Job{Problem: "q"})
+		if err != nil || billed > budget || got.Usage.Tokens() != billed || got.Usage.Requests != answers {
+			t.Fatalf("under %d tokens, %d were billed, and the run has %+v, %v", budget, billed, got.Usage, err)
+		}
+		if _, err := runner.Replay(t.Context(), chain.SelfConsistency{}, got.ID); err != nil {
+			t.Error(err)
+		}
 	}
 }
 
