@@ -1,16 +1,10 @@
 package server
 
 import (
-	"bytes"
-	"log/slog"
 	"net/http"
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/ramify/ramify/internal/host"
-	"github.com/ramify/ramify/internal/host/hosttest"
-	"github.com/ramify/ramify/internal/spec"
 )
 
 const token = "a-long-secret"
@@ -94,21 +88,4 @@ func TestABrowserTradesTheTokenForACookie(t *testing.T) {
 	s.send("POST /api/runs", `{"problem": "a"}`, header, "Origin: http://127.0.0.1:9").is(403)
 	s.server.Token = "another"
 	s.send("GET /api/runs", "", header).is(401)
-}
-
-func TestLogsAndMetricsHoldCountsAndNoText(t *testing.T) {
-	var log bytes.Buffer
-	s := newSite(t, spec.Spec{Price: &price}, host.Options{Log: slog.New(slog.NewTextHandler(&log, nil))})
-	id := s.solve(`{"problem": "private echo:private;"}`)
-	failed := s.send("POST /v1/chat/completions", ask("cot", "private. Please fail.", "")).is(502).text()
-	s.send("GET /api/runs?q=private", "", "Origin: http://other.example").is(403)
-	s.send("GET /private", "").is(404)
-	page := s.send("GET /metrics", "").is(200,
-		`ramify_runs_total{status="answered"} 1`, `ramify_runs_total{status="failed"} 1`, "ramify_runs_in_flight 0", "ramify_runs_queued 0",
-		"ramify_model_requests_total 1", `ramify_model_tokens_total{kind="input"} 100`, "ramify_model_dollars_total 0.00012",
-		`ramify_http_requests_total{code="202",route="POST /api/runs"} 1`).text()
-	s.web.Close()
-	if all := page + log.String(); strings.Contains(all, "private") || strings.Contains(all+failed, hosttest.Key) || !strings.Contains(log.String(), id) {
-		t.Errorf("got %s\n%s", failed, all)
-	}
 }

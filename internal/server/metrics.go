@@ -7,15 +7,14 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/host"
+	"github.com/ramify/ramify/internal/telemetry"
 )
 
-// metrics hold counts alone: no label has a value that a caller chose.
+// metrics add those of HTTP to the Host's. No label has a value that a caller chose.
 type metrics struct {
 	page     http.Handler
 	requests *prometheus.CounterVec
@@ -23,31 +22,16 @@ type metrics struct {
 }
 
 func newMetrics(h *host.Host) *metrics {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	add := promauto.With(registry)
-	gauge := func(name, help string, read func(host.Stats) int) {
-		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(read(h.Stats())) })
-	}
-	counter := func(name, help string, labels prometheus.Labels, read func(host.Stats) int) {
-		add.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help, ConstLabels: labels}, func() float64 { return float64(read(h.Stats())) })
-	}
-
-	gauge("ramify_runs_in_flight", "Runs at work.", func(s host.Stats) int { return s.Working })
-	gauge("ramify_runs_queued", "Runs that wait for a place, or for their model to start.", func(s host.Stats) int { return s.Queued })
-	counter("ramify_runs_refused_total", "Runs refused because the queue was full.", nil, func(s host.Stats) int { return s.Refused })
-	for _, status := range []ramify.Status{ramify.Answered, ramify.Unsolved, ramify.Failed, ramify.Waiting, ramify.Interrupted} {
-		counter("ramify_runs_total", "Runs that stopped, by how.", prometheus.Labels{"status": string(status)}, func(s host.Stats) int { return s.Ended[status] })
-	}
-	const tokens = "Tokens of the runs that stopped."
-	counter("ramify_model_requests_total", "Requests to models by the runs that stopped.", nil, func(s host.Stats) int { return s.Requests })
-	counter("ramify_model_tokens_total", tokens, prometheus.Labels{"kind": "input"}, func(s host.Stats) int { return s.InputTokens })
-	counter("ramify_model_tokens_total", tokens, prometheus.Labels{"kind": "output"}, func(s host.Stats) int { return s.OutputTokens })
-	add.NewCounterFunc(prometheus.CounterOpts{Name: "ramify_model_dollars_total", Help: "Cost of the runs that stopped, where the price is known."},
-		func() float64 { return h.Stats().Dollars })
-
+	runs, own := h.Builder.Telemetry, prometheus.NewRegistry()
+	runs.Load(func() (working, queued int) {
+		stats := h.Stats()
+		return stats.Working, stats.Queued
+	})
+	add := promauto.With(own)
+	add.NewCounterFunc(prometheus.CounterOpts{Name: "ramify_runs_refused_total", Help: "Runs refused because the queue was full."},
+		func() float64 { return float64(h.Stats().Refused) })
 	return &metrics{
-		page:     promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
+		page:     promhttp.HandlerFor(prometheus.Gatherers{runs.Registry(), own}, promhttp.HandlerOpts{}),
 		requests: add.NewCounterVec(prometheus.CounterOpts{Name: "ramify_http_requests_total", Help: "HTTP requests."}, []string{"route", "code"}),
 		seconds: add.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "ramify_http_request_duration_seconds", Help: "Time to the end of a response.", Buckets: prometheus.ExponentialBuckets(0.005, 4, 10),
@@ -63,17 +47,21 @@ func (m *metrics) serve(w http.ResponseWriter, r *http.Request) error {
 // hungUp is nginx's status for a client that left before its response.
 const hungUp = 499
 
-// observe counts each request, and logs those that went wrong. It names the
-// route and never the URL, which may hold a search or a misplaced token.
+// observe puts each request in its caller's trace, counts it, and logs it if it went
+// wrong. It names the route and never the URL, which may hold a search or a misplaced token.
 func (s *Server) observe(m *metrics, next http.Handler) http.Handler {
+	log := telemetry.Traced(s.Host.Log)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if parent := r.Header.Get("Traceparent"); parent != "" {
+			r = r.WithContext(telemetry.Follow(r.Context(), map[string]string{"traceparent": parent, "tracestate": r.Header.Get("Tracestate")}))
+		}
 		began, out := time.Now(), &response{ResponseWriter: w}
 		next.ServeHTTP(out, r)
 		route, status := cmp.Or(r.Pattern, "none"), cmp.Or(out.status, hungUp)
 		m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
 		m.seconds.WithLabelValues(route).Observe(time.Since(began).Seconds())
 		if status >= http.StatusInternalServerError || status == http.StatusForbidden {
-			s.Host.Log.Warn("request refused", "route", route, "status", status, "from", r.RemoteAddr)
+			log.WarnContext(r.Context(), "request refused", "route", route, "status", status, "from", r.RemoteAddr)
 		}
 	})
 }
