@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 // A user runs the command in a folder of their own. Every address that it could
 // turn to is that of one server on loopback.
 type user struct {
-	t        *testing.T
+	t        testing.TB
 	dir      string
 	env      []string
 	stdin    string
@@ -52,7 +52,7 @@ func (c chat) last() string { return c.Messages[len(c.Messages)-1].Content }
 
 // newUser starts a server that gives one reply to each request, or refuses it
 // for good if the reply is empty.
-func newUser(t *testing.T, reply func(chat) string) *user {
+func newUser(t testing.TB, reply func(chat) string) *user {
 	u := &user{t: t, dir: t.TempDir()}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(`{"data":[{"id":"m"}]}`)) })
@@ -104,7 +104,7 @@ func (u *user) read(name string) string {
 
 type process struct {
 	*exec.Cmd
-	t              *testing.T
+	t              testing.TB
 	stdout, stderr bytes.Buffer
 }
 
@@ -151,7 +151,7 @@ func (u *user) json(status int, args ...string) view.Run {
 	return decode[view.Run](u.run(status, append(args, "--json")...))
 }
 
-func contains(t *testing.T, text string, wants ...string) {
+func contains(t testing.TB, text string, wants ...string) {
 	t.Helper()
 	for _, want := range wants {
 		if !strings.Contains(text, want) {

@@ -7,6 +7,21 @@ import (
 	"github.com/ramify/ramify"
 )
 
+// Allowance returns the budget that a new run of s gets. Before the run is built, that
+// is an upper bound, since a model that turns out to be slow gets fewer requests.
+func (s Spec) Allowance() ramify.Budget {
+	b := s.budget()
+	return ramify.Budget{
+		Requests: lower(b.Requests, s.Cap.Requests),
+		Tokens:   lower(b.Tokens, s.Cap.Tokens),
+		Cost:     lower(b.Cost, s.Cap.Cost),
+		Time:     lower(b.Time, s.Cap.Time),
+	}
+}
+
+// lower returns the lower of two limits, where 0 is none.
+func lower[T ~int | ~int64 | ~float64](a, b T) T { return min(cmp.Or(a, b), cmp.Or(b, a)) }
+
 // budget returns the user's budget. If it bounds no spending, a default does.
 func (s Spec) budget() ramify.Budget {
 	b := s.Budget
@@ -34,6 +49,7 @@ func (s Spec) budget() ramify.Budget {
 
 // raise makes the budget of s the one that a run had, with the limits of more.
 func (s *Spec) raise(had, more ramify.Budget) {
+	s.Cap = ramify.Budget{}
 	s.Budget = ramify.Budget{
 		Requests: cmp.Or(more.Requests, had.Requests),
 		Tokens:   cmp.Or(more.Tokens, had.Tokens),

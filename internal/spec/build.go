@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/telemetry"
 	"github.com/ramify/ramify/model"
 )
 
@@ -16,18 +17,21 @@ import (
 type Builder struct {
 	Journal  ramify.Journal
 	Parallel int // most requests in flight, over all runs; 0 means DefaultParallel
+	Rate     int // caps the Rate of every spec; 0 means no cap
 
 	// These are all optional.
-	Notify   func(message string)
-	Confirm  func(what string, bytes int64) bool
-	Progress func(what string, done, total int64)
+	Telemetry *telemetry.Telemetry
+	Notify    func(message string)
+	Confirm   func(what string, bytes int64) bool
+	Progress  func(what string, done, total int64)
 
-	mu      sync.Mutex
-	limit   *model.Limit
-	models  map[string]*openModel
-	tools   map[string][]ramify.Tool
-	envs    map[string]ramify.Environment
-	closers []io.Closer
+	mu        sync.Mutex
+	limit     *model.Limit
+	timetable *ownTimetable
+	models    map[string]*openModel
+	tools     map[string][]ramify.Tool
+	envs      map[string]ramify.Environment
+	closers   []io.Closer
 }
 
 // DefaultParallel is the default number of requests in flight. It takes in a
@@ -65,17 +69,17 @@ func (b *Builder) build(ctx context.Context, s Spec, problem string, settle func
 	if err != nil {
 		return nil, err
 	}
-	runner := &ramify.Runner{Journal: b.Journal, Model: main.forRun(s), ModelID: main.idFor(s), Price: s.priceOf(s.Model)}
+	runner := &ramify.Runner{Journal: b.Journal, Model: b.Telemetry.Model(main.forRun(s), main.info), ModelID: main.idFor(s), Price: s.priceOf(s.Model)}
 	if s.JudgeModel != "" {
 		judge, err := b.openModel(ctx, s, s.JudgeModel)
 		if err != nil {
 			return nil, err
 		}
-		runner.Judge, runner.JudgeID, runner.JudgePrice = judge.forRun(s), judge.idFor(s), s.priceOf(s.JudgeModel)
+		runner.Judge, runner.JudgeID, runner.JudgePrice = b.Telemetry.Model(judge.forRun(s), judge.info), judge.idFor(s), s.priceOf(s.JudgeModel)
 	}
 	if settle != nil {
 		settle(&s, main)
-		s.Weights, s.ToolSpecs = main.weights, nil
+		s.Unbuilt, s.Weights, s.ToolSpecs = false, main.weights, nil
 		for _, tool := range tools {
 			s.ToolSpecs = append(s.ToolSpecs, tool.Spec())
 		}
@@ -83,15 +87,18 @@ func (b *Builder) build(ctx context.Context, s Spec, problem string, settle func
 	if s.Native && main.recording == nil && !main.native(ctx) {
 		runner.Model = textOnly{runner.Model}
 	}
-	runner.Budget, runner.Hedge = s.budget(), s.hedge()
+	runner.Budget, runner.Hedge = s.Allowance(), s.hedge()
 	if runner.Cache, err = b.cache(s); err != nil {
 		return nil, err
 	}
 
+	for i, tool := range tools {
+		tools[i] = b.Telemetry.Tool(tool)
+	}
 	job := s.job(problem)
 	job.ID = ramify.NewID()
 	job.Spec, err = json.Marshal(s)
-	return &Plan{Spec: s, Runner: runner, Strategy: s.strategy(problem, tools, env), Job: job, Parallel: main.parallel}, err
+	return &Plan{Spec: s, Runner: runner, Strategy: s.strategy(problem, tools, env), Job: job, Parallel: main.parallel, telemetry: b.Telemetry}, err
 }
 
 // textOnly refuses the tools that its model's server would drop without a word.

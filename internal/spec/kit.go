@@ -113,7 +113,7 @@ func (s Spec) commandTools() []CommandTool {
 // job returns the job of a problem, without its ID and spec. An answer has to pass
 // the task's own check, if it has one, before a command sees it.
 func (s Spec) job(problem string) ramify.Job {
-	job := ramify.Job{Task: s.Name(), Problem: problem, Seed: s.Seed + int64(s.Repeat)<<32, Check: s.Kind().CheckFor(problem)}
+	job := ramify.Job{Task: s.Name(), Problem: problem, Seed: s.seed(), Check: s.Kind().CheckFor(problem)}
 	if own := job.Check; s.check().Line != "" {
 		command := shell.Check(s.check(), problem)
 		job.Check = func(ctx context.Context, answer string) (complaint string, err error) {
@@ -167,7 +167,7 @@ func (s Spec) Amend(flags Spec) Spec {
 	s.Reasoning, s.Protocol, s.Seed = cmp.Or(flags.Reasoning, s.Reasoning), cmp.Or(flags.Protocol, s.Protocol), cmp.Or(flags.Seed, s.Seed)
 	s.CheckTimeout, s.ToolTimeout = cmp.Or(flags.CheckTimeout, s.CheckTimeout), cmp.Or(flags.ToolTimeout, s.ToolTimeout)
 	s.Approve, s.Settings = slices.Concat(s.Approve, flags.Approve), flags.Over(s.Settings)
-	s.Hedge, s.Cache = cmp.Or(flags.Hedge, s.Hedge), flags.Cache || s.Cache
+	s.Hedge, s.Cache, s.Rate = cmp.Or(flags.Hedge, s.Hedge), flags.Cache || s.Cache, cmp.Or(flags.Rate, s.Rate)
 	s.raise(s.Budget, flags.Budget)
 	return s
 }

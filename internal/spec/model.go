@@ -11,6 +11,7 @@ import (
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/control"
+	"github.com/ramify/ramify/internal/telemetry"
 	"github.com/ramify/ramify/model"
 	"github.com/ramify/ramify/model/local"
 	"github.com/ramify/ramify/model/recorded"
@@ -21,6 +22,7 @@ type openModel struct {
 	model     ramify.Model
 	shared    ramify.Model // model, with one call for identical requests in flight
 	id        string       // see idFor
+	info      telemetry.ModelInfo
 	recording *recorded.Model
 	weights   string
 	brief     bool
@@ -71,9 +73,9 @@ func (b *Builder) openModel(ctx context.Context, s Spec, name string) (*openMode
 	if err != nil {
 		return nil, err
 	}
-	key := name
+	key := provider + ":" + arg
 	if providers[provider] != nil {
-		key += " " + s.Reasoning
+		key = fmt.Sprint(key, " ", s.Reasoning, " ", lower(s.Rate, b.Rate))
 	}
 	if b.models[key] == nil {
 		if b.models[key], err = b.open(ctx, s, provider, arg); err != nil {
@@ -96,26 +98,30 @@ func (b *Builder) open(ctx context.Context, s Spec, provider, arg string) (m *op
 			err = b.startLocal(ctx, local.Options{Model: arg, Many: s.many()}, m)
 		}
 	default:
-		err = b.connect(providers[provider], arg, s.Reasoning, m)
+		err = b.connect(providers[provider], arg, s, m)
 	}
 	if err != nil {
 		return nil, err
 	}
-	m.shared = model.Share(m.model)
+	m.shared, m.info = model.Share(m.model), telemetry.ModelInfo{Provider: provider, Name: cmp.Or(m.weights, arg)}
+	if p := providers[provider]; p != nil {
+		m.info.Address = p.address()
+	}
 	return m, nil
 }
 
 // connect gives each server a limit of its own, which learns what it bears. A
 // request that waits to retry keeps its place under the limit that all share.
-func (b *Builder) connect(p *provider, name, reasoning string, m *openModel) error {
-	c, err := p.connect(name, reasoning, b.Notify)
+func (b *Builder) connect(p *provider, name string, s Spec, m *openModel) error {
+	c, err := p.connect(name, s.Reasoning, b.Notify)
 	if err != nil {
 		return err
 	}
-	m.id = fmt.Sprintf("%s %q %q %q", p.variable, p.address(), name, reasoning)
+	m.id = fmt.Sprintf("%s %q %q %q", p.variable, p.address(), name, s.Reasoning)
 	m.parallel = cmp.Or(b.Parallel, p.parallel, DefaultParallel)
 	own := model.NewLimit(m.parallel)
-	paced := own.Wrap(&announcer{Model: model.Hedge(c, own, b.limit), notify: b.notify})
+	told := &announcer{Model: model.Hedge(c, own, b.limit), notify: b.notify}
+	paced := own.Wrap(b.throttle(told, strings.TrimRight(p.address(), "/")+" "+name, lower(s.Rate, b.Rate)))
 	m.model, m.native = mended{b.limit.Wrap(model.Retry(paced)), p}, nativeOnce(c)
 	return nil
 }

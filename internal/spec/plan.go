@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/store"
+	"github.com/ramify/ramify/internal/telemetry"
 )
 
 // A Plan is a run that is ready to start, to resume or to fork.
@@ -14,17 +16,26 @@ type Plan struct {
 	Job      ramify.Job // its ID is the run's
 	Parallel int        // requests that its model takes at once
 
-	resumes  bool
-	fork     *ramify.Fork
-	decided  *ramify.Pending
-	decision ramify.Decision
+	telemetry *telemetry.Telemetry
+	drafted   bool
+	resumes   bool
+	fork      *ramify.Fork
+	order     store.Order
 }
 
 // Run carries out the plan, once. Its results are those of [ramify.Runner.Run].
 func (p *Plan) Run(ctx context.Context) (*ramify.Result, error) {
+	info := telemetry.RunInfo{ID: p.Job.ID, Task: p.Job.Task, Strategy: p.Spec.Strategy, Model: p.Spec.Model}
+	return p.telemetry.Run(telemetry.Follow(ctx, p.order.Trace), info, p.run)
+}
+
+func (p *Plan) run(ctx context.Context) (*ramify.Result, error) {
 	runner := *p.Runner
-	if p.decided != nil {
+	if p.order.Pending != nil {
 		runner.Approve = p.approve
+	}
+	if p.drafted {
+		runner.Journal = overDraft{runner.Journal, p.Job.ID}
 	}
 	switch {
 	case p.fork != nil:
@@ -39,8 +50,8 @@ func (p *Plan) Run(ctx context.Context) (*ramify.Result, error) {
 // any other to the runner.
 func (p *Plan) approve(ctx context.Context, pending ramify.Pending) (ramify.Decision, error) {
 	switch {
-	case pending.Key == p.decided.Key && pending.Action == p.decided.Action:
-		return p.decision, nil
+	case pending.Key == p.order.Pending.Key && pending.Action == p.order.Pending.Action:
+		return p.order.Decision, nil
 	case p.Runner.Approve != nil:
 		return p.Runner.Approve(ctx, pending)
 	}

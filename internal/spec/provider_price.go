@@ -65,6 +65,11 @@ func (s Spec) priceOf(name string) *ramify.Price {
 	return listPrice(name)
 }
 
+// Priced reports whether the price of each model of s is known.
+func (s Spec) Priced() bool {
+	return !slices.ContainsFunc(s.Hosted(), func(name string) bool { return s.priceOf(name) == nil })
+}
+
 // sharingPrice returns the hosted models of s, less a judge that has a price of its own.
 func (s Spec) sharingPrice() []string {
 	return slices.DeleteFunc(s.Hosted(), func(name string) bool { return s.JudgePrice != nil && name == s.JudgeModel })

@@ -33,7 +33,9 @@ type Spec struct {
 	Reasoning  string        `json:"reasoning,omitempty"`
 	Price      *ramify.Price `json:"price,omitempty"`
 	JudgePrice *ramify.Price `json:"judge_price,omitempty"`
-	Budget     ramify.Budget `json:"budget"` // as the user gave it
+	Budget     ramify.Budget `json:"budget"`         // as the user gave it
+	Cap        ramify.Budget `json:"cap,omitzero"`   // lower limits that a server's caller laid over it
+	Rate       int           `json:"rate,omitempty"` // most requests a minute, to each model that is reached over the network
 	Seed       int64         `json:"seed,omitempty"`
 	Hedge      *float64      `json:"hedge,omitempty"` // nil means the default
 	Cache      bool          `json:"cache,omitempty"`
@@ -59,6 +61,7 @@ type Spec struct {
 	Repeat int    `json:"repeat,omitempty"`
 
 	// Found out when the run is built.
+	Unbuilt   bool              `json:"unbuilt,omitempty"`    // it is a draft, so the rest is not known yet
 	Weights   string            `json:"weights,omitempty"`    // of a local model
 	Native    bool              `json:"native,omitempty"`     // its actions are native calls
 	Limited   bool              `json:"limited,omitempty"`    // it began with a budget of the user's
@@ -143,6 +146,8 @@ func (s *Spec) Resolve() error {
 	}
 	return cmp.Or(s.checkPrices(), s.checkTools())
 }
+
+func (s Spec) seed() int64 { return s.Seed + int64(s.Repeat)<<32 }
 
 func (s Spec) models() []string { return []string{s.Model, cmp.Or(s.JudgeModel, s.Model)} }
 

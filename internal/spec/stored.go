@@ -5,29 +5,17 @@ import (
 	"slices"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/store"
 )
 
 // Rebuild returns the plan that resumes a stored run. The limits that are set in
 // more replace the run's.
 func (b *Builder) Rebuild(ctx context.Context, run ramify.Run, more ramify.Budget) (*Plan, error) {
-	s, err := stored(run)
+	run, err := Raise(run, more)
 	if err != nil {
 		return nil, err
 	}
-	if used := run.Usage; run.Status == ramify.Answered {
-		more = ramify.Budget{} // a lower limit could only take its answer away
-	} else if more.Requests > 0 && more.Requests < used.Requests || more.Tokens > 0 && more.Tokens < used.Tokens() || more.Cost > 0 && used.Cost != nil && more.Cost < *used.Cost {
-		return nil, Invalid("run %s has used more than that already (%d requests, %d tokens): a limit counts the whole run, so give a larger one", run.ID, used.Requests, used.Tokens())
-	}
-	s.raise(run.Budget, more)
-	if err := s.Resolve(); err != nil {
-		return nil, err
-	}
-	plan, err := b.build(ctx, s, run.Problem, nil)
-	if err == nil {
-		plan.Job.ID, plan.resumes = run.ID, true
-	}
-	return plan, err
+	return b.Continue(ctx, run, store.Order{})
 }
 
 // Approve returns the plan that resumes a waiting run with a person's word on its call.
@@ -35,23 +23,23 @@ func (b *Builder) Approve(ctx context.Context, run ramify.Run, d ramify.Decision
 	if run.Status != ramify.Waiting || run.Pending == nil {
 		return nil, Invalid("run %s is %s, and no call of it waits for a person", run.ID, run.Status)
 	}
-	plan, err := b.Rebuild(ctx, run, ramify.Budget{})
-	if err == nil {
-		plan.decided, plan.decision = run.Pending, d
-	}
-	return plan, err
+	return b.Continue(ctx, run, store.Order{Pending: run.Pending, Decision: d})
 }
 
 // Fork returns the plan of a run that parts from a stored one, and goes on under s.
 // It keeps the earlier prompts, whatever the model, so that their replies are reused.
-func (b *Builder) Fork(ctx context.Context, run ramify.Run, s Spec, f ramify.Fork) (*Plan, error) {
+func (b *Builder) Fork(ctx context.Context, s Spec, f ramify.Fork) (*Plan, error) {
+	tree, err := b.Journal.Load(ctx, f.From)
+	if err != nil {
+		return nil, err
+	}
+	run := tree.Run
 	earlier, err := stored(run)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := b.Journal.Load(ctx, run.ID)
-	if err != nil {
-		return nil, err
+	if earlier.Unbuilt {
+		return nil, Invalid("run %s has not begun, so there is nothing to fork: resume it", run.ID)
 	}
 	if err := f.Validate(tree); err != nil {
 		return nil, Invalid("%w", err)
@@ -62,8 +50,8 @@ func (b *Builder) Fork(ctx context.Context, run ramify.Run, s Spec, f ramify.For
 	checks := func(s Spec) [6]string {
 		return [6]string{s.check().Line, s.check().Dir, s.score().Line, s.score().Dir, s.finalCheck().Line, s.finalCheck().Dir}
 	}
-	f.From, f.Fresh, f.Recheck = run.ID, models(s) != models(earlier), f.Recheck || checks(s) != checks(earlier)
-	if !f.Fresh && s.Budget == earlier.Budget && s.budget() != run.Budget {
+	f.Fresh, f.Recheck = models(s) != models(earlier), f.Recheck || checks(s) != checks(earlier)
+	if !f.Fresh && s.Budget == earlier.Budget && s.Allowance() != run.Budget {
 		s.Budget = run.Budget // a resume may have raised it
 	}
 	if err := s.Resolve(); err != nil {

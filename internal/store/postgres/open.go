@@ -97,7 +97,8 @@ func Open(ctx context.Context, address string) (*Store, error) {
 
 func configure(address string) (*pgxpool.Config, error) {
 	config, err := pgxpool.ParseConfig(address)
-	if u, malformed := url.Parse(address); malformed == nil && strings.Contains(u.Path+u.Fragment, "@") || err != nil && malformed != nil {
+	u, malformed := url.Parse(address)
+	if malformed == nil && spilled(u) || malformed != nil && err != nil {
 		// No part of it is quoted, since any may be the password.
 		return nil, fmt.Errorf("%w: write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, with signs in the password percent-encoded", ErrAddress)
 	} else if err != nil {
@@ -115,6 +116,12 @@ func configure(address string) (*pgxpool.Config, error) {
 		return err
 	}
 	return config, nil
+}
+
+// spilled reports whether a sign in the password has cut it short, so that the rest reads as other parts.
+func spilled(u *url.URL) bool {
+	option, _, _ := strings.Cut(u.RawQuery, "=")
+	return strings.Contains(u.Path+u.Fragment+option, "@")
 }
 
 // String names the database, without its password.

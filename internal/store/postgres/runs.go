@@ -15,7 +15,8 @@ import (
 
 const (
 	goesOn     = "ramify.goes_on(status, job, lease)"
-	selectRuns = "SELECT record, status, reason, " + goesOn + " FROM ramify.runs "
+	queued     = "status = 'running' AND job IS NOT NULL AND ramify.lapsed(lease)"
+	selectRuns = "SELECT record, status, CASE WHEN " + queued + " THEN 'it waits for a worker' ELSE reason END, " + goesOn + " FROM ramify.runs "
 )
 
 func rowToRun(row pgx.CollectableRow) (run ramify.Run, err error) {

@@ -49,7 +49,7 @@ func (s *Store) sweepAll(ctx context.Context, log *slog.Logger) {
 func (s *Store) sweep(ctx context.Context) (found []stranded, err error) {
 	err = s.transact(ctx, pgx.TxOptions{}, func(ctx context.Context, tx pgx.Tx) error {
 		// A run without a lease is stranded too if its worker died between taking the ticket and the lease.
-		found, err = collect(ctx, tx, pgx.RowToStructByPos[stranded], selectStranded+`WHERE status = 'running' AND job IS NOT NULL AND ramify.lapsed(lease)
+		found, err = collect(ctx, tx, pgx.RowToStructByPos[stranded], selectStranded+"WHERE "+queued+`
 			AND (lease IS NOT NULL OR job = ANY(ARRAY(
 				SELECT job FROM ramify.runs r WHERE status = 'running' AND job IS NOT NULL AND lease IS NULL AND NOT EXISTS (
 					SELECT FROM ramify.river_job j WHERE j.id = r.job AND (j.state = 'available' OR j.state = 'running' AND j.attempted_at > now() - $1::interval)))))

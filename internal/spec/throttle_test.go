@@ -1,0 +1,52 @@
+package spec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/ramify/ramify"
+)
+
+// clocked notes when it was asked.
+type clocked struct {
+	began time.Time
+	mu    sync.Mutex
+	times []time.Duration
+}
+
+func (c *clocked) Generate(_ context.Context, req *ramify.Request) (*ramify.Response, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.times = append(c.times, time.Since(c.began))
+	if req.Hedge != nil {
+		return nil, errors.New("a hedge would escape the rate")
+	}
+	return &ramify.Response{}, nil
+}
+
+func TestARateSpacesRequestsAndCanceledOnesWasteOneMoment(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var b Builder
+		server := &clocked{began: time.Now()}
+		m, twin := b.throttle(server, "m", 60), b.throttle(server, "m", 60)
+		ctx, cancel := context.WithTimeout(t.Context(), 2500*time.Millisecond)
+		defer cancel()
+		var wg sync.WaitGroup
+		for range 50 {
+			wg.Go(func() {
+				if _, err := m.Generate(ctx, &ramify.Request{Hedge: func() bool { return true }}); err != nil && !errors.Is(err, ramify.ErrNotSent) {
+					t.Error(err)
+				}
+			})
+		}
+		wg.Wait()
+		if _, err := twin.Generate(t.Context(), &ramify.Request{}); err != nil || fmt.Sprint(server.times) != "[0s 1s 2s 4s]" {
+			t.Errorf("got %v, %v", server.times, err)
+		}
+	})
+}

@@ -1,0 +1,50 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/ramify/ramify"
+)
+
+// An Order is what a process needs, beside a run's record, to go on with it.
+type Order struct {
+	Pending  *ramify.Pending   `json:"pending,omitempty"` // the call that Decision is for
+	Decision ramify.Decision   `json:"decision,omitzero"`
+	Trace    map[string]string `json:"trace,omitempty"` // of whoever gave the order
+	Bulk     bool              `json:"bulk,omitempty"`  // nobody waits for this very run, so others go first
+}
+
+// A Queue hands runs to workers.
+type Queue interface {
+	// Enqueue saves a run as running, for a worker to go on with. The run is a
+	// new one that is running, or a stored one as it was read, but for its budget. If that has
+	// changed or is going on, the error wraps [ramify.ErrRunning].
+	Enqueue(ctx context.Context, run ramify.Run, o Order) error
+
+	// Await returns when the run is no longer running.
+	Await(ctx context.Context, id string) error
+
+	// Stop has the run interrupted, and does not wait. It reports whether the run
+	// was in the queue or with a worker.
+	Stop(ctx context.Context, id string) (bool, error)
+
+	// Backlog counts the runs of all who use the queue.
+	Backlog(ctx context.Context) (Backlog, error)
+}
+
+// A Backlog is the state of a Queue.
+type Backlog struct {
+	Queued, Working int
+	Staffed         bool // a worker was there a few seconds ago
+}
+
+// A Timetable spaces the requests that many processes send to one model.
+type Timetable interface {
+	// Book takes the next free moment, keeps the gap after it clear, and returns the
+	// time until then. With no gap it books nothing, and returns what is left of a pause.
+	Book(ctx context.Context, model string, gap time.Duration) (time.Duration, error)
+
+	// Pause leaves no moment free for that long.
+	Pause(ctx context.Context, model string, d time.Duration) error
+}

@@ -1,0 +1,130 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/store"
+)
+
+// Delete implements [store.Store]. It takes along the messages that no other run
+// uses, and gives the space back to the system.
+func (s *Store) Delete(ctx context.Context, ids ...string) error {
+	err := s.write(ctx, func(ctx context.Context, tx *writer) error {
+		var seqs []int64
+		for _, id := range ids {
+			st, err := standingOf(ctx, tx, id)
+			if err != nil {
+				return err
+			} else if s.goesOn(st) {
+				return fmt.Errorf("run %s %w", id, ramify.ErrRunning)
+			}
+			seqs = append(seqs, st.seq)
+		}
+		return remove(ctx, tx, seqs)
+	})
+	if err != nil {
+		return err
+	}
+	return s.shrink(ctx)
+}
+
+// pruneAtOnce is how many runs one transaction removes, for others wait to write meanwhile.
+const pruneAtOnce = 50
+
+// Prune implements [store.Store].
+func (s *Store) Prune(ctx context.Context, p store.Pruning) ([]string, error) {
+	ids, was, err := s.prunable(ctx, p)
+	if err != nil {
+		return nil, err
+	} else if p.DryRun {
+		return ids, nil
+	}
+	var gone []string
+	for chunk := range slices.Chunk(ids, pruneAtOnce) {
+		var removed []string
+		err := s.write(ctx, func(ctx context.Context, tx *writer) error {
+			removed = nil
+			var seqs []int64
+			for _, id := range chunk {
+				st, err := standingOf(ctx, tx, id)
+				if err != nil && !errors.Is(err, ramify.ErrNoRun) {
+					return err
+				} else if st == was[id] { // nobody has resumed or deleted it meanwhile
+					removed, seqs = append(removed, id), append(seqs, st.seq)
+				}
+			}
+			return remove(ctx, tx, seqs)
+		})
+		if err != nil {
+			return gone, err
+		}
+		gone = append(gone, removed...)
+	}
+	return gone, s.shrink(ctx)
+}
+
+// prunable returns the runs that p selects, and how each stands.
+func (s *Store) prunable(ctx context.Context, p store.Pruning) (ids []string, standings map[string]standing, err error) {
+	where, err := s.conditions(ctx, store.Filter{Status: p.Status})
+	if err != nil {
+		return nil, nil, err
+	}
+	standings = map[string]standing{}
+	err = each(ctx, s.db, func(rows *sql.Rows) error {
+		var id string
+		var created int64
+		var st standing
+		err := rows.Scan(&id, &created, &st.seq, &st.owner, &st.status)
+		if old := p.Before.IsZero() || created < p.Before.UnixMilli(); old && st.status != ramify.Waiting && !s.goesOn(st) {
+			ids, standings[id] = append(ids, id), st
+		}
+		return err
+	}, "SELECT id, created, seq, owner, status FROM listing JOIN runs ON seq = run WHERE "+where.text+" ORDER BY run DESC LIMIT -1 OFFSET ?",
+		append(where.args, p.Keep)...)
+	slices.Reverse(ids)
+	return ids, standings, err
+}
+
+// remove deletes runs. The schema takes along their nodes, entries and messages.
+func remove(ctx context.Context, tx *writer, seqs []int64) error {
+	clear(tx.runs)
+	if _, err := tx.ExecContext(ctx, "DELETE FROM runs WHERE seq IN (SELECT value FROM json_each(?))", jsonArray(seqs)); err != nil {
+		return err
+	}
+	_, err := tx.ExecContext(ctx, "DELETE FROM batches WHERE finished AND NOT EXISTS (SELECT 1 "+runsOfBatch+")")
+	return err
+}
+
+// shrink cuts the free pages off the file. It takes small steps, which need
+// little room on a full disk and let others write in between.
+func (s *Store) shrink(ctx context.Context) error {
+	for {
+		var free, incremental int
+		err := s.db.QueryRowContext(ctx, "SELECT freelist_count, auto_vacuum FROM pragma_freelist_count, pragma_auto_vacuum").Scan(&free, &incremental)
+		switch {
+		case err != nil:
+		case free == 0:
+			return s.checkpoint(ctx)
+		case incremental == 0: // the file began in format 1
+			_, err = s.db.ExecContext(ctx, "PRAGMA auto_vacuum = incremental; VACUUM")
+		default:
+			err = s.write(ctx, func(ctx context.Context, tx *writer) error {
+				return each(ctx, tx, func(*sql.Rows) error { return nil }, "PRAGMA incremental_vacuum(1000)") // a row a page
+			})
+		}
+		if err != nil {
+			return fmt.Errorf("the runs are deleted, but their space is not given back yet: %w", err)
+		}
+	}
+}
+
+// checkpoint moves the log into the file, and empties it unless another process is reading.
+func (s *Store) checkpoint(ctx context.Context) error {
+	_, err := s.db.ExecContext(ctx, fmt.Sprintf("PRAGMA busy_timeout = 1000; PRAGMA wal_checkpoint(truncate); PRAGMA busy_timeout = %d", patience.Milliseconds()))
+	return err
+}

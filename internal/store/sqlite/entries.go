@@ -1,0 +1,93 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/ramify/ramify"
+)
+
+// Put implements [store.Store].
+func (s *Store) Put(ctx context.Context, run string, e ramify.Entry) (kept ramify.Entry, err error) {
+	usage, err := json.Marshal(e.Usage)
+	if err != nil {
+		return kept, err
+	}
+	err = s.write(ctx, func(ctx context.Context, tx *writer) error {
+		c, err := s.writable(ctx, tx, run)
+		if err != nil {
+			return err
+		}
+		messages, err := c.putMessages(ctx, tx, e.Messages)
+		if err != nil {
+			return err
+		}
+		_, added, err := tx.insert(ctx, `INSERT INTO entries (run, key, digest, messages, input, output, usage, elapsed_ns, reused)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+			c.seq, e.Key, e.Digest, messages, string(e.Input), string(e.Output), string(usage), int64(e.Elapsed), e.Reused)
+		if kept = e; added || err != nil {
+			return err
+		}
+		earlier, err := entries(ctx, tx, "run = ? AND key = ?", c.seq, e.Key)
+		if err == nil {
+			kept = earlier[0]
+		}
+		return err
+	})
+	return kept, err
+}
+
+// Entries implements [ramify.Journal].
+func (s *Store) Entries(ctx context.Context, run string) (list []ramify.Entry, err error) {
+	err = s.read(ctx, run, func(tx *sql.Tx, seq int64) error {
+		list, err = entries(ctx, tx, "run = ?", seq)
+		return err
+	})
+	return list, err
+}
+
+// NodeEntries implements [store.Store].
+func (s *Store) NodeEntries(ctx context.Context, run, node string, alsoKeys ...string) (list []ramify.Entry, err error) {
+	err = s.read(ctx, run, func(tx *sql.Tx, seq int64) error {
+		// Each range ends at the character after the one that it is about: "0" after "/", ":" after "9".
+		list, err = entries(ctx, tx, `seq IN (
+			SELECT seq FROM entries WHERE run = ?1 AND key >= ?2 || '/' AND key < ?2 || '0'
+			UNION ALL SELECT seq FROM json_each(?3) CROSS JOIN entries e ON run = ?1 AND e.key = value
+			UNION ALL SELECT seq FROM json_each(?3) CROSS JOIN entries e ON run = ?1 AND e.key >= value || '+0' AND e.key < value || '+:')`,
+			seq, node, jsonArray(alsoKeys))
+		return err
+	})
+	return list, err
+}
+
+func entries(ctx context.Context, tx querier, where string, args ...any) ([]ramify.Entry, error) {
+	var list []ramify.Entry
+	var prompts [][]int64
+	err := each(ctx, tx, func(rows *sql.Rows) error {
+		var e ramify.Entry
+		var prompt []int64
+		err := rows.Scan(&e.Key, &e.Digest, fromJSON{&prompt}, (*[]byte)(&e.Input), (*[]byte)(&e.Output), fromJSON{&e.Usage}, &e.Elapsed, &e.Reused)
+		list, prompts = append(list, e), append(prompts, prompt)
+		return err
+	}, "SELECT key, digest, messages, nullif(input, ''), nullif(output, ''), usage, elapsed_ns, reused FROM entries WHERE "+where+" ORDER BY seq", args...)
+	if err != nil || len(list) == 0 {
+		return nil, err
+	}
+	found, err := messages(ctx, tx, slices.Concat(prompts...))
+	if err != nil {
+		return nil, err
+	}
+	for i, prompt := range prompts {
+		for _, seq := range prompt {
+			m, ok := found[seq]
+			if !ok {
+				return nil, fmt.Errorf("the store is damaged: a message of step %s is missing", list[i].Key)
+			}
+			list[i].Messages = append(list[i].Messages, m)
+		}
+	}
+	return list, nil
+}

@@ -1,0 +1,90 @@
+package sqlite
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/ramify/ramify"
+)
+
+// remembered is the most messages of a run whose numbers are kept in memory.
+const remembered = 256
+
+// A messageKey tells messages apart, but for their calls after the first.
+type messageKey struct {
+	role, content, callID, opaque string
+	call                          ramify.Call
+}
+
+type storedMessage struct {
+	seq   int64
+	calls []ramify.Call
+}
+
+// putMessages stores the messages that are new, marks all as used by the run,
+// and returns their numbers as a JSON array.
+func (c *claimed) putMessages(ctx context.Context, tx *writer, messages []ramify.Message) (string, error) {
+	if len(messages) == 0 {
+		return "[]", nil
+	}
+	if c.messages == nil || len(c.messages) > max(remembered, 2*len(messages)) {
+		c.messages = map[messageKey]storedMessage{}
+	}
+	seqs := make([]int64, len(messages))
+	for i, m := range messages {
+		key := messageKey{role: m.Role, content: m.Content, callID: m.CallID, opaque: m.Opaque}
+		if len(m.Calls) > 0 {
+			key.call = m.Calls[0]
+		}
+		stored, known := c.messages[key]
+		if !known || !slices.Equal(stored.calls, m.Calls) {
+			seq, err := putMessage(ctx, tx, m)
+			if err == nil {
+				_, err = tx.ExecContext(ctx, "INSERT OR IGNORE INTO uses (run, message) VALUES (?, ?)", c.seq, seq)
+			}
+			if err != nil {
+				return "", err
+			}
+			stored = storedMessage{seq, slices.Clone(m.Calls)}
+			c.messages[key] = stored
+		}
+		seqs[i] = stored.seq
+	}
+	return jsonArray(seqs), nil
+}
+
+func putMessage(ctx context.Context, tx *writer, m ramify.Message) (seq int64, err error) {
+	calls, err := json.Marshal(m.Calls)
+	if err != nil {
+		return 0, err
+	}
+	digest := sha256.New()
+	for _, field := range []string{m.Role, m.Content, string(calls), m.CallID, m.Opaque} {
+		fmt.Fprintf(digest, "%d:%s", len(field), field)
+	}
+	hash := digest.Sum(nil)
+	seq, added, err := tx.insert(ctx, "INSERT INTO messages (hash, role, content, calls, call_id, opaque) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+		hash, m.Role, m.Content, string(calls), m.CallID, m.Opaque)
+	if err == nil && !added {
+		err = tx.QueryRowContext(ctx, "SELECT seq FROM messages WHERE hash = ?", hash).Scan(&seq)
+	}
+	return seq, err
+}
+
+// messages returns the messages with these numbers. Each is read once, so the
+// prompts that hold it share its text.
+func messages(ctx context.Context, q querier, seqs []int64) (map[int64]ramify.Message, error) {
+	found := map[int64]ramify.Message{}
+	err := each(ctx, q, func(rows *sql.Rows) error {
+		var seq int64
+		var m ramify.Message
+		err := rows.Scan(&seq, &m.Role, &m.Content, fromJSON{&m.Calls}, &m.CallID, &m.Opaque)
+		found[seq] = m
+		return err
+	}, "SELECT seq, role, content, calls, call_id, opaque FROM messages WHERE seq IN (SELECT value FROM json_each(?))", jsonArray(seqs))
+	return found, err
+}

@@ -1,0 +1,166 @@
+// Package sqlite is a store in one SQLite file.
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	codes "modernc.org/sqlite/lib"
+)
+
+// schema holds one file for each version of the format, applied in order.
+//
+//go:embed schema/*.sql
+var schema embed.FS
+
+const (
+	applicationID = 0x72616d69       // "rami"
+	patience      = 30 * time.Second // with another process that is writing
+)
+
+// A Store is a [store.Store].
+type Store struct {
+	db    *sql.DB
+	path  string
+	owner *owner
+
+	writer writer
+
+	mu    sync.Mutex // guards queue
+	queue []*write   // the goroutine of the first commits for the others
+}
+
+// Open opens the store at path. It creates the file, readable by its owner
+// alone, and any folders above it. A file that is not a store, or was written
+// by a newer version, is refused and left as it is.
+func Open(ctx context.Context, path string) (*Store, error) {
+	s, err := open(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("open store %s: %w", path, explainFull(err))
+	}
+	return s, nil
+}
+
+func open(ctx context.Context, path string) (*Store, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := create(abs); err != nil {
+		return nil, err
+	}
+	if abs, err = filepath.EvalSymlinks(abs); err != nil { // all processes must agree on the owners' files
+		return nil, err
+	}
+	// A deferred transaction that turns into a write fails at once, without
+	// waiting, when another process has written meanwhile.
+	dsn := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"),
+		RawQuery: fmt.Sprintf("_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(normal)&_pragma=foreign_keys(on)&_pragma=secure_delete(fast)", patience.Milliseconds()),
+	}
+	db, err := sql.Open("sqlite", dsn.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(4)
+	db.SetMaxIdleConns(4)
+
+	// Switching a new file to WAL does not wait for other processes, so retry.
+	_, err = backoff.Retry(ctx, func() (struct{}, error) {
+		err := migrate(ctx, db)
+		if err != nil && code(err)&0xff != codes.SQLITE_BUSY {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)), backoff.WithMaxElapsedTime(patience))
+	if err != nil {
+		db.Close()
+		return nil, err
+	}
+	return &Store{db: db, path: path, owner: newOwner(abs)}, nil
+}
+
+// create makes the file if there is none. It never opens one that exists,
+// since closing it would drop the locks that this process holds on it.
+func create(path string) error {
+	if info, err := os.Stat(path); err == nil {
+		switch {
+		case info.IsDir():
+			return errors.New("it is a folder, not a file")
+		case info.Size() == 1: // SQLite would take it for empty, and overwrite it
+			return errors.New("file is not a database")
+		}
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, os.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+// migrate brings the file to the newest format, in one transaction.
+func migrate(ctx context.Context, db *sql.DB) error {
+	files, err := schema.ReadDir("schema")
+	if err != nil {
+		return err
+	}
+	if v, err := version(ctx, db, len(files)); err != nil || v == len(files) {
+		return err
+	}
+	if _, err := db.ExecContext(ctx, "PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal"); err != nil {
+		return err
+	}
+	return transact(ctx, db, nil, func(tx *sql.Tx) error {
+		v, err := version(ctx, tx, len(files)) // another process may have been faster
+		if err != nil {
+			return err
+		}
+		for _, file := range files[v:] {
+			script, err := schema.ReadFile("schema/" + file.Name())
+			if err != nil {
+				return err
+			}
+			if _, err := tx.ExecContext(ctx, string(script)); err != nil {
+				return err
+			}
+		}
+		_, err = tx.ExecContext(ctx, fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(files)))
+		return err
+	})
+}
+
+// version returns the format of the file, which is 0 if it is empty.
+func version(ctx context.Context, q querier, newest int) (int, error) {
+	var app, v, tables int
+	err := q.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&app, &v, &tables)
+	switch {
+	case err != nil:
+		return 0, err
+	case app != applicationID && (app != 0 || tables > 0 || v != 0), v < 0:
+		return 0, errors.New("it is another program's database")
+	case v > newest:
+		return 0, fmt.Errorf("it has format %d, and this version of ramify reads up to %d; upgrade ramify", v, newest)
+	}
+	return v, nil
+}
+
+// Close closes the file.
+func (s *Store) Close() error { return errors.Join(s.writer.close(), s.db.Close(), s.owner.release()) }

@@ -1,0 +1,41 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+)
+
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// each calls scan for every row of a query.
+func each(ctx context.Context, q querier, scan func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// fromJSON scans a column of JSON text into a value.
+type fromJSON struct{ into any }
+
+func (f fromJSON) Scan(column any) error {
+	text, _ := column.(string)
+	return json.Unmarshal([]byte(text), f.into)
+}
+
+// jsonArray returns a list as json_each takes it.
+func jsonArray[T int64 | string](list []T) string {
+	data, _ := json.Marshal(append([]T{}, list...)) // these types always encode
+	return string(data)
+}
