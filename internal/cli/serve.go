@@ -105,7 +105,7 @@ func (a *app) serve(ctx context.Context, flags *hostFlags, addr string, names []
 	defer listener.Close()
 	return a.withHost(ctx, flags, func(h *host.Host, db store.Store) error {
 		url := urlOf(listener)
-		if !a.quiet {
+		if !a.quiet && !a.json {
 			a.screen.Line(fmt.Sprintf("ramify serves at %s with %s; an OpenAI client's base URL is %[1]s/v1", url, h.Menu.Model))
 		}
 		if err := a.print(map[string]string{"status": "serving", "url": url}, url+"\n"); err != nil {

@@ -292,6 +292,8 @@ func restricted(t *testing.T, server *pgtest.Server) {
 	run := func(status int, flags ...string) string {
 		return f.run(status, append([]string{"eval", "--data", "data.jsonl"}, flags...)...).stderr.String()
 	}
+	const trace = "4bf92f3577b34da6a3ce929d0e0e4736"
+	f.env = append(f.env, "TRACEPARENT=00-"+trace+"-00f067aa0ba902b7-01")
 	run(0, "--task", "task.yaml")
 	contains(t, run(3, "--check", "touch planted"), `does not allow the command "touch planted"`)
 	contains(t, run(3, "--task", "other/task.yaml"), "in the folder")
@@ -301,4 +303,8 @@ func restricted(t *testing.T, server *pgtest.Server) {
 	}
 	contains(t, fetchText(t, http.MethodGet, started.URL+"/metrics", "", ""), `ramify_runs_total{status="answered"} 1`)
 	contains(t, fetchText(t, http.MethodGet, started.URL+"/healthz", "", ""), `"ok"`)
+	log := p.signal(syscall.SIGTERM).exits(0).stderr.String()
+	if contains(t, log, `"trace_id":"`+trace); strings.Contains(log, "Problem 0") || strings.Contains(log, pgtest.Password) {
+		t.Errorf("the log holds a problem or the password:\n%s", log)
+	}
 }
