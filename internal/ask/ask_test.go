@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/model/modeltest"
 )
 
@@ -134,5 +135,18 @@ func TestWhole(t *testing.T) {
 		if got := Whole(*r); got != want {
 			t.Errorf("Whole(%+v) = %q, want %q", r, got, want)
 		}
+	}
+}
+
+func TestTooManyCallsAreNotRead(t *testing.T) {
+	calls := make([]ramify.Call, limit.ReplyCalls+1)
+	if err := Oversized(ramify.Reply{Calls: calls[1:]}); err != nil {
+		t.Error(err)
+	}
+	if err := Oversized(ramify.Reply{Calls: calls}); err == nil || !strings.Contains(err.Error(), "128 calls") {
+		t.Errorf("got %v", err)
+	}
+	if Oversized(ramify.Reply{Calls: []ramify.Call{{Tool: "t", Arguments: strings.Repeat("a", limit.Reply)}}}) == nil {
+		t.Error("arguments do not count")
 	}
 }

@@ -33,7 +33,7 @@ type trial struct {
 	stdin   io.Reader
 	env     []string
 
-	memory, cpu int // MiB and seconds; 0 means 300 and 10
+	memory, cpu int // MiB and seconds; 0 means 512 and 10
 	exit        int
 	want        []string // in its output
 }
@@ -64,12 +64,12 @@ func (tt trial) run(t *testing.T) {
 	}
 	self, _ := os.Executable()
 	// Each thread's stack counts as data, so threads are kept few and their stacks small.
-	caps := fmt.Sprintf(`ulimit -d %d && ulimit -t %d && ulimit -s 1024 && exec "$@"`, cmp.Or(tt.memory, 300)<<10, cmp.Or(tt.cpu, 10))
+	caps := fmt.Sprintf(`ulimit -d %d && ulimit -t %d && ulimit -s 1024 && exec "$@"`, cmp.Or(tt.memory, 512)<<10, cmp.Or(tt.cpu, 10))
 	cmd := exec.CommandContext(t.Context(), "/bin/sh", "-c", caps, "sh", self)
 	for _, arg := range tt.args {
 		cmd.Args = append(cmd.Args, strings.ReplaceAll(arg, "$SERVER", address))
 	}
-	cmd.Dir, cmd.Stdin, cmd.Env = u.dir, tt.stdin, append(u.env, "GOMAXPROCS=2", "PATH="+os.Getenv("PATH"))
+	cmd.Dir, cmd.Stdin, cmd.Env = u.dir, tt.stdin, slices.Concat(u.env, []string{"GOMAXPROCS=2", "PATH=" + os.Getenv("PATH")})
 	for _, entry := range tt.env {
 		cmd.Env = append(cmd.Env, strings.ReplaceAll(entry, "$SERVER", address))
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 func TestLimits(t *testing.T) {
-	for _, tt := range slices.Concat(problemTrials(), replyTrials(t), observationTrials(), fileTrials(), packTrials()) {
+	for _, tt := range slices.Concat(problemTrials(), replyTrials(t), loopTrials(), observationTrials(), fileTrials(), packTrials()) {
 		t.Run(tt.name, tt.run)
 	}
 }
@@ -70,6 +70,37 @@ func replyTrials(t *testing.T) []trial {
 	}
 }
 
+// loopTrials repeat a fragment on which a reader once took quadratic time.
+func loopTrials() []trial {
+	const size = limit.Reply / 4
+	loop := func(fragment string) string { return strings.Repeat(fragment, size/len(fragment)) }
+	arguments := func(name, text string) trial {
+		return trial{
+			name: name, args: solving("react", "q", "--task", "t.yaml", "--protocol", "text"), want: answered42,
+			files:   fileOf("t.yaml", "goal: g\ntools: [{name: t, run: cat, schema: {properties: {a: {}, b: {}}}}]"),
+			replies: []string{"Action: t\nAction Input: " + text, "Action: finish[42]"},
+		}
+	}
+	trials := []trial{
+		{name: "loop of emphasis", args: solving("bfs", "--task", "game24", "1 1 1 1", "--depth", "1"), exit: 1, replies: []string{"a" + loop(" **a `b`") + "\n1 + 1 = 2"}},
+		{
+			name: "loop of thoughts", args: solving("act", "q", "--env", `read l; echo '{"observation":"a"}'; read l; echo '{"observation":"b","done":true,"reward":1}'; read l`),
+			replies: []string{"Thought: a\n" + loop("b\n") + "Action: look"},
+		},
+		{
+			name: "loop of signs", args: solving("bfs", "--task", "game24", "1 1 1 1", "--depth", "1"), exit: 1,
+			replies: []string{loop("0")[:size/4] + loop("+1")[:size/4] + " = 2\n1 + 1 = 2"},
+		},
+		arguments("loop of words", loop("True")),
+		arguments("loop of quotes", "a"+loop(`\"=`)),
+		{name: "loop of headings", args: solving("react", "q", "--tool", "docs:d"), files: repeated("d/a.md", "", "# "+strings.Repeat("a", 200)+"\n", 30_000, ""), want: answered42},
+	}
+	for i := range trials {
+		trials[i].args = append(trials[i].args, "--max-tokens", "9999999")
+	}
+	return trials
+}
+
 func observationTrials() []trial {
 	using := func(name, command string, want ...string) trial {
 		return trial{
@@ -98,8 +129,8 @@ func observationTrials() []trial {
 		playing("endless message", "cat /dev/zero", 3, "over 16 MiB"),
 		playing("endless lines", "yes", 3, "1000000 lines without a message"),
 		playing("password in an observation", showing("printf 'it is correct-horse'"), 0, "it is [hidden]"),
-		{name: "endless MCP line", args: solving("react", "q", "--tool", "mcp:cat /dev/zero"), memory: 400, exit: 3, want: []string{"over the limit of 64 MiB"}},
-		{name: "endless MCP body", args: solving("react", "q", "--tool", "mcp:$SERVER/mcp"), serve: answering(`{"result":"`), memory: 400, exit: 3, want: []string{"over the limit of 64 MiB"}},
+		{name: "endless MCP line", args: solving("react", "q", "--tool", "mcp:cat /dev/zero"), exit: 3, want: []string{"over the limit of 64 MiB"}},
+		{name: "endless MCP body", args: solving("react", "q", "--tool", "mcp:$SERVER/mcp"), serve: answering(`{"result":"`), exit: 3, want: []string{"over the limit of 64 MiB"}},
 	}
 }
 
@@ -119,9 +150,9 @@ func fileTrials() []trial {
 		{name: "row at the limit", args: evaluating("d.csv"), files: repeated("d.csv", "input,answer\n", "a", limit.DataRow-2, ",42\n"), want: []string{"100"}},
 		{name: "row past the limit", args: evaluating("d.csv"), files: repeated("d.csv", "input,answer\n", "a", limit.DataRow-1, ",42\n"), exit: 2, want: []string{"line 2: the row is over the limit of 1 MiB; shorten it"}},
 		{name: "row of commas", args: evaluating("d.csv"), files: repeated("d.csv", "input,answer\nq", ",", 16<<20, ""), exit: 2, want: []string{"over the limit of 20000 columns"}},
-		{name: "too many rows", args: evaluating("d.txt"), files: repeated("d.txt", "", "1\n", 10*limit.DataRows, ""), memory: 600, exit: 2, want: []string{"over the limit of 1000000 rows; split it"}},
-		{name: "endless data", args: evaluating("/dev/zero"), memory: 500, exit: 2, want: []string{"over the limit of 256 MiB; split it"}},
-		{name: "endless recording", args: solving("io", "q", "--model", "recorded:/dev/zero"), memory: 500, exit: 2, want: []string{"over the limit of 256 MiB; split it"}},
+		{name: "too many rows", args: evaluating("d.txt"), files: repeated("d.txt", "", "1\n", 10*limit.DataRows, ""), memory: 800, exit: 2, want: []string{"over the limit of 1000000 rows; split it"}},
+		{name: "endless data", args: evaluating("/dev/zero"), exit: 2, want: []string{"over the limit of 256 MiB; split it"}},
+		{name: "endless recording", args: solving("io", "q", "--model", "recorded:/dev/zero"), exit: 2, want: []string{"over the limit of 256 MiB; split it"}},
 		{name: "task file at the limit", args: task, files: repeated("t.yaml", "goal: g\n", "#", limit.TaskFile-8, ""), want: answered42},
 		{name: "task file past the limit", args: task, files: repeated("t.yaml", "goal: g\n", "#", limit.TaskFile-7, ""), exit: 2, want: []string{"over the limit of 1 MiB"}},
 		{name: "nesting at the limit", args: solving("react", "q", "--task", "t.yaml"), files: schema(limit.TaskNesting), want: answered42},
@@ -150,6 +181,6 @@ func packTrials() []trial {
 		{name: "deep pack that unfolds", args: show, files: repeated("p.json", last, `a\n`, 100_000, `"}]}`), exit: 2, want: []string{"more than 128 MiB; share the store"}},
 		{name: "pack of empty values", args: show, files: repeated("p.json", root+`,{"sources":[`, "{},", limit.PackValues/2, `{}]}]}`), exit: 2, want: []string{"over the limit of 10000000 values"}},
 		{name: "pack that asks for memory", args: []string{"replay", "p.json"}, files: fileOf("p.json", run+`,"samples":2000000000}},"nodes":[]}`), exit: 2, want: []string{"samples of over 1000000"}},
-		{name: "endless pack", args: []string{"show", "/dev/zero"}, memory: 400, exit: 2, want: []string{"over the limit of 128 MiB; share the store"}},
+		{name: "endless pack", args: []string{"show", "/dev/zero"}, exit: 2, want: []string{"over the limit of 128 MiB; share the store"}},
 	}
 }

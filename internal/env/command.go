@@ -20,8 +20,7 @@ func Start(cmd shell.Command, timeout time.Duration) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &command{process: p, lines: bufio.NewScanner(p.Stdout)}
-	c.lines.Buffer(nil, maxMessage+len("\n"))
+	c := &command{process: p, lines: limit.Lines(p.Stdout, maxMessage)}
 	return newSession(c, timeout), nil
 }
 

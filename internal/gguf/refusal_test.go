@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/ramify/ramify/internal/limit"
 )
 
 func checkError(t *testing.T, err error, unsupported bool, want string) {
@@ -150,5 +152,19 @@ func TestConvertRefuses(t *testing.T) {
 				t.Errorf("left behind %v", left)
 			}
 		})
+	}
+}
+
+func TestSmallValuesCannotFillMemory(t *testing.T) {
+	many := "[" + strings.Repeat("{},", limit.ModelValues/2) + "{}]"
+	header := `{"__metadata__":` + many + "}"
+	for name, tt := range map[string]struct{ data, want string }{
+		"tokenizer.json": {`{"pre_tokenizer":{"pretokenizers":` + many + "}}", "tokenizer.json: it is over the limit of 5000000 values"},
+		"config.json":    {strings.Repeat("[", 101), "nested 100 deep; fetch the model again"},
+		singleFile:       {string(le.AppendUint64(nil, uint64(len(header)))) + header, "header: it is over the limit of 5000000 values"},
+	} {
+		f := newFixture("llama")
+		f.files[name] = []byte(tt.data)
+		checkError(t, Convert(t.Context(), f.write(t), filepath.Join(t.TempDir(), "m.gguf"), Options{}), false, tt.want)
 	}
 }

@@ -1,6 +1,7 @@
 package limit
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -92,3 +93,19 @@ func (r *Reader) Read(p []byte) (n int, err error) {
 
 // Renew starts the count again, as at the end of a record.
 func (r *Reader) Renew() { r.read = 0 }
+
+// Lines returns a scanner of lines of up to most bytes, past which its error is
+// [bufio.ErrTooLong]. It searches a long line once, and not again after each read.
+func Lines(r io.Reader, most int) *bufio.Scanner {
+	lines, searched := bufio.NewScanner(r), 0
+	lines.Buffer(nil, most+len("\n"))
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	})
+	return lines
+}

@@ -152,7 +152,7 @@ func TestLoadSaysWhereAndHowToMend(t *testing.T) {
 		{"goal: &a [*a]", `an alias holds itself`},
 		{"goal: " + strings.Repeat("[", 20_000), `nested over 32 deep`},
 		{bomb, `aliases make the file too large`},
-		{"goal: " + strings.Repeat("a", limit.TaskFile), `at most 1 MiB`},
+		{"goal: " + strings.Repeat("a", limit.TaskFile), `over the limit of 1 MiB`},
 		{"%PDF-1.7", `PDF`},
 	}) {
 		if _, err := load(t, tt.text); err == nil || !strings.HasPrefix(err.Error(), "t.yaml:") || !strings.Contains(err.Error(), tt.want) {

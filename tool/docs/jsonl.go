@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/page"
 )
 
@@ -24,8 +25,7 @@ func readJSONLines(file io.Reader, add func(record) error) error {
 		}
 		in = bufio.NewReader(strings.NewReader(text))
 	}
-	lines := bufio.NewScanner(in)
-	lines.Buffer(nil, maxText)
+	lines := limit.Lines(in, maxText)
 	number := 0
 	for lines.Scan() {
 		text, err := decode(bytes.TrimRight(lines.Bytes(), "\r"), "")

@@ -154,8 +154,7 @@ func (l *link) close() {
 func messages(stdout io.Reader) io.ReadCloser {
 	r, w := io.Pipe()
 	go func() {
-		lines := bufio.NewScanner(stdout)
-		lines.Buffer(nil, maxMessage)
+		lines := limit.Lines(stdout, maxMessage)
 		for lines.Scan() {
 			if line := bytes.TrimSpace(lines.Bytes()); bytes.HasPrefix(line, []byte("{")) && bytes.Contains(line, []byte(`"jsonrpc"`)) {
 				if _, err := fmt.Fprintf(w, "%s\n", line); err != nil {

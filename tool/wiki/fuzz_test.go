@@ -21,7 +21,7 @@ func FuzzExtract(f *testing.F) {
 		for _, passage := range p.Passages {
 			all += passage.Excerpt().Text
 			for _, s := range passage.Sentences {
-				if len(page.Terms(s.Text, false)) > 0 && len(p.Find(s.Text)) == 0 {
+				if len(page.Terms(s.Text, false)) > 0 && len(p.Find(page.Fold(s.Text))) == 0 {
 					t.Errorf("%q is not found in its own page", s.Text)
 				}
 			}

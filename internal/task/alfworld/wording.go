@@ -20,7 +20,7 @@ var (
 // games, where newer ones say "move X to Y".
 func standard(command string) string {
 	command = strings.Join(strings.Fields(strings.ToLower(command)), " ")
-	return placing.ReplaceAllString(strings.TrimSuffix(command, "."), "put $1 in/on $2")
+	return placing.ReplaceAllString(strings.TrimRight(command, ". "), "put $1 in/on $2")
 }
 
 // present cleans the engine's text as ReAct does, and puts its commands in the
