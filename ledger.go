@@ -59,6 +59,7 @@ type ledger struct {
 	flights []*flight // not yet settled, in launch order
 	held    amount    // for them together
 	closing error     // the refusal for which the calls in flight are being drained
+	failed  []*flight // settled, but their errors are not yet handed over
 
 	// With a larger budget, a resumed run may make new requests before it comes to
 	// recorded ones, or never come to them. What was paid for those still counts.
@@ -71,6 +72,7 @@ type flight struct {
 	ctx      context.Context
 	reserved amount
 	landed   chan amount // receives what the request used, as soon as it ends
+	err      error       // set before that, if it failed for another reason than the time limit
 	hurry    func()      // if set, must be called before waiting for that
 	released bool
 	fresh    bool // it is not recorded
@@ -127,6 +129,8 @@ func (l *ledger) reserve(ctx context.Context, req *Request, price *Price, fresh 
 			return f, nil
 		case len(l.flights) > 0:
 			l.settle(l.flights[0])
+		case len(l.failed) > 0: // a resumed run, in which that one succeeds, may have the room
+			return nil, l.failed[0].err
 		case req.N > 1:
 			req.N /= 2
 		default:
@@ -147,11 +151,19 @@ func (l *ledger) settle(f *flight) {
 		if f.hurry != nil {
 			f.hurry()
 		}
-		used = <-f.landed
+		if used = <-f.landed; f.err != nil {
+			l.failed = append(l.failed, f)
+		}
 	}
 	if l.spent = l.spent.plus(used); f.fresh {
 		l.fresh = l.fresh.plus(used)
 	}
+}
+
+// close settles a flight whose result is being handed over.
+func (l *ledger) close(f *flight) {
+	l.settle(f)
+	l.failed = slices.DeleteFunc(l.failed, func(other *flight) bool { return other == f })
 }
 
 // release gives up a reservation, and reports whether it still stood.

@@ -21,8 +21,10 @@ type trial struct {
 
 // seeded gives a test so many cases, the same on each run, unless -rapid.seed or -rapid.checks say otherwise.
 func seeded(t *testing.T, cases int) {
+	given := map[string]bool{}
+	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
 	for name, value := range map[string]int{"rapid.seed": 1, "rapid.checks": cases} {
-		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
+		if f := flag.Lookup(name); !given[name] {
 			if err := f.Value.Set(strconv.Itoa(value)); err != nil {
 				t.Fatal(err)
 			}

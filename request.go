@@ -87,13 +87,16 @@ func (r *run) attempt(ctx context.Context, key string, req Request) (*outcome, e
 	}, func(kept Entry, err error) {
 		launched = true
 		if err != nil {
+			if !r.replay && !errors.Is(err, r.timeUp) {
+				f.err = err
+			}
 			f.landed <- f.reserved // what a failed request cost is unknown
 			return
 		}
 		f.landed <- charge(kept, price)
 	})
 	if launched {
-		r.ledger.settle(f)
+		r.ledger.close(f)
 	} else {
 		r.ledger.release(f)
 	}

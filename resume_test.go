@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/model/modeltest"
@@ -55,3 +56,22 @@ func TestAResumeCountsWhatADeadProcessHadNotAddedUp(t *testing.T) {
 	got := must(t, ramify.Unsolved)((&ramify.Runner{Model: &server{}, Journal: journal}).Resume(t.Context(), idle, job))
 	equal(t, "usage", got.Usage, ramify.Usage{Requests: 3, Samples: 2, InputTokens: 30, Reused: 1, Cost: new(3.0)})
 }
+
+func TestAFailureDoesNotShrinkTheRequestsThatWaitForIt(t *testing.T) {
+	search, budget := bush{width: 2, depth: 1, samples: 4}, ramify.Budget{Tokens: 1000}
+	want := must(t, ramify.Answered)((&ramify.Runner{Model: &server{delay: instantly}, Budget: budget}).Run(t.Context(), search, job))
+
+	m := &server{delay: instantly, deaf: true, fail: func(req *ramify.Request) error {
+		if req.State == "0/0" {
+			return errBoom
+		}
+		return nil
+	}}
+	runner := ramify.Runner{Model: m, Journal: &ramify.MemoryJournal{}, Budget: budget}
+	must(t, ramify.Failed)(runner.Run(t.Context(), search, job))
+	m.fail = nil
+	got := must(t, ramify.Answered)(runner.Resume(t.Context(), search, job))
+	equal(t, "differences from a run without the failure", differences(want.Tree, got.Tree), "")
+}
+
+func instantly(*ramify.Request) time.Duration { return 0 }

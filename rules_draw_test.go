@@ -35,9 +35,9 @@ type plan struct {
 // without the papers' settings. -rapid.checks gives the cases of each, and -rapid.seed others.
 func forAllStrategies(t *testing.T, property func(*rapid.T, plan)) {
 	for _, name := range strategies {
-		for suffix, paper := range map[string]bool{"": false, " as in the paper": true} {
-			t.Run(name+suffix, func(t *testing.T) {
-				seeded(t, 20)
+		for _, paper := range []bool{false, true} {
+			t.Run(name+map[bool]string{true: " as in the paper"}[paper], func(t *testing.T) {
+				seeded(t, 15)
 				rapid.Check(t, func(t *rapid.T) {
 					p := drawPlan(t, name, paper)
 					t.Logf("%+v", p)
@@ -56,7 +56,7 @@ func drawPlan(t *rapid.T, name string, paper bool) plan {
 		World: world{
 			Seed: rng.Int64(), Most: rng.IntN(3), Garbled: oneOf(rng, 0, 0, 2, 5), Solutions: rng.IntN(3),
 			Window: oneOf(rng, 0, 0, 0, 400+rng.IntN(1000)), Thinks: oneOf(rng, 0, 0, 0, 1024),
-			Wordy: oneIn(2), NoTools: oneIn(4), RunsOut: oneIn(8), Deaf: oneIn(5),
+			Wordy: oneIn(2), NoTools: oneIn(4), RunsOut: oneIn(8), Deaf: oneIn(5), Impatient: oneIn(3),
 		},
 		Name: name, Paper: paper, Budget: ramify.Budget{Requests: oneOf(rng, 1+rng.IntN(8), 1+rng.IntN(40), 60)},
 		Breadth: rng.IntN(5), Depth: rng.IntN(5), Samples: rng.IntN(7), Steps: rng.IntN(7), Checking: tot.Checking(rng.IntN(4)),

@@ -25,6 +25,7 @@ type world struct {
 	NoTools   bool
 	RunsOut   bool // of replies, as a recording does
 	Deaf      bool // to cancellation
+	Impatient bool // it hedges whenever the run lets it
 	Solutions int  // of the answers w0 to w5
 }
 
@@ -77,10 +78,12 @@ func (p *provider) Generate(ctx context.Context, req *ramify.Request) (*ramify.R
 	resp, err := p.respond(req, rng, receipt)
 
 	p.mu.Lock()
-	p.bill = p.bill.Plus(ramify.Usage{
-		Requests: 1, InputTokens: resp.InputTokens, OutputTokens: resp.OutputTokens,
-		Cost: new(float64(resp.InputTokens+resp.CacheWriteTokens+3*resp.OutputTokens) / 1e6),
-	})
+	for i := 0; i == 0 || i == 1 && p.Impatient && req.Hedge != nil && req.Hedge(); i++ {
+		p.bill = p.bill.Plus(ramify.Usage{
+			Requests: 1, InputTokens: resp.InputTokens, OutputTokens: resp.OutputTokens,
+			Cost: new(float64(resp.InputTokens+resp.CacheWriteTokens+3*resp.OutputTokens) / 1e6),
+		})
+	}
 	if p.journaled[receipt] {
 		p.again = append(p.again, req.Role+" "+req.State)
 	}

@@ -96,6 +96,9 @@ func (s *search) run(ctx context.Context) (*branch, error) {
 func (s *search) attempt(ctx context.Context, b *branch) (*branch, error) {
 	for wide := len(b.children) > 0; ; wide = false {
 		if b.untaken != nil {
+			if s.short != nil { // under a larger budget it may choose another, and an effect cannot be undone
+				return nil, s.short
+			}
 			m := *b.untaken
 			b.untaken = nil
 			if err := s.carryOut(ctx, b, m); err != nil {

@@ -44,3 +44,14 @@ func TestAVoteThatTheBudgetCutShortGoesOnUnderALargerOne(t *testing.T) {
 		}
 	}
 }
+
+func TestLATSHasNoEffectOnTheStrengthOfTooFewSamples(t *testing.T) {
+	oneAtATime := modeltest.Func(func(context.Context, *ramify.Request) (*ramify.Response, error) {
+		return &ramify.Response{Replies: []ramify.Reply{{Text: "Action: read[x]"}}}, nil
+	})
+	runner := ramify.Runner{Model: oneAtATime, Budget: ramify.Budget{Requests: 1}}
+	got, err := runner.Run(t.Context(), react.LATS{Agent: react.Agent{Tools: always("!"), Plain: true}}, ramify.Job{Problem: question})
+	if err != nil || !got.OutOfBudget {
+		t.Errorf("the run is %s (%s), %v", got.Status, got.Reason, err)
+	}
+}

@@ -110,6 +110,7 @@ func (w *work) ask(ctx context.Context, at *turn, samples int, ruledOut []string
 		case err != nil && (len(result.Values) == 0 || !errors.Is(err, ramify.ErrBudget)):
 			return nil, err
 		case len(result.Values) > 0:
+			w.short = cmp.Or(w.short, err)
 			return slices.Clip(result.Values), nil
 		default:
 			return nil, fmt.Errorf("%w: the model gave no usable action: %w", ask.Cause(result.Complaint), result.Complaint)

@@ -31,6 +31,7 @@ type work struct {
 	lessons  []string // from failed branches
 	room     int      // bytes of observations that a prompt may hold
 	asked    map[*ramify.Node]int
+	short    error // the budget has refused some samples of a step
 
 	// What every request needs, made once.
 	opening       []ramify.Message // the messages up to the problem; nil after a change to Native or Examples
