@@ -1,6 +1,7 @@
 package ramify
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,6 +30,10 @@ type Journal interface {
 // ErrNoRun is wrapped by the error for a run that a journal does not hold.
 var ErrNoRun = errors.New("no such run")
 
+// ErrRunning is wrapped by the error for changing a run that goes on elsewhere,
+// in a journal that several processes share.
+var ErrRunning = errors.New("is still going on")
+
 // An Entry is the recorded result of one [Step].
 type Entry struct {
 	Key      string          // the node's ID and the step's name, such as "0.2/propose"
@@ -39,6 +44,15 @@ type Entry struct {
 	Usage    Usage
 	Elapsed  time.Duration
 	Reused   bool // taken over from the run that this one was forked from
+}
+
+// CacheKey returns the key under which a [Cache] finds the Output of e, or "" if it has none.
+func (e Entry) CacheKey() string {
+	rest, ok := bytes.CutPrefix(e.Output, []byte(`{"cache_key":"`))
+	if !ok || len(rest) < 32 {
+		return ""
+	}
+	return string(rest[:32])
 }
 
 // A Status says how a run stands.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime"
@@ -88,15 +89,17 @@ func stepDurable(ctx context.Context, o options) ([]row, error) {
 
 // holdsSteps checks that the newest run of a store has every reply and page.
 func holdsSteps(ctx context.Context, store *sqlite.Store) error {
-	runs, err := store.Runs(ctx, sqlite.Filter{Limit: 1})
-	if err != nil || len(runs) == 0 {
-		return fmt.Errorf("the store lists no run: %w", err)
+	for run, err := range store.Runs(ctx) {
+		if err != nil {
+			return err
+		}
+		entries, err := store.Entries(ctx, run.ID)
+		if err == nil && len(entries) != stepsInRun+lookups {
+			err = fmt.Errorf("the store holds %d steps of a run, not %d", len(entries), stepsInRun+lookups)
+		}
+		return err
 	}
-	entries, err := store.Entries(ctx, runs[0].ID)
-	if err == nil && len(entries) != stepsInRun+lookups {
-		err = fmt.Errorf("the store holds %d steps of a run, not %d", len(entries), stepsInRun+lookups)
-	}
-	return err
+	return errors.New("the store lists no run")
 }
 
 func waitingMemory(ctx context.Context, o options) ([]row, error) {

@@ -16,12 +16,12 @@ import (
 
 	"github.com/ramify/ramify/internal/export"
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/store/sqlite"
+	"github.com/ramify/ramify/internal/store"
 )
 
 type exportFlags struct {
 	export.Options
-	filter             sqlite.Filter
+	filter             store.Filter
 	format, validation string
 	evals              []string
 }
@@ -81,13 +81,13 @@ func (a *app) export(ctx context.Context, f exportFlags) (err error) {
 	if err := export.Check(f.As); err != nil {
 		return err
 	}
-	store, err := a.openExisting(ctx)
+	db, err := a.openExisting(ctx)
 	if err != nil {
 		return err
 	}
-	defer store.Close()
+	defer db.Close()
 	for _, f.filter.Batch = range orDefault(f.evals) {
-		if _, err := store.Batch(ctx, f.filter.Batch); f.filter.Batch != "" && errors.Is(err, sqlite.ErrNoBatch) {
+		if _, err := db.Batch(ctx, f.filter.Batch); f.filter.Batch != "" && errors.Is(err, store.ErrNoBatch) {
 			return spec.Invalid("there is no eval %q: its ID is the part of its runs' IDs before the hyphen", f.filter.Batch)
 		}
 		f.Filters = append(f.Filters, f.filter)
@@ -110,7 +110,7 @@ func (a *app) export(ctx context.Context, f exportFlags) (err error) {
 	if a.json {
 		out = list
 	}
-	counts, err := export.Write(ctx, store, f.Options, out, apart)
+	counts, err := export.Write(ctx, db, f.Options, out, apart)
 	if a.json && err == nil {
 		err = list.end()
 	}

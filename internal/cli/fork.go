@@ -8,7 +8,7 @@ import (
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/store/sqlite"
+	"github.com/ramify/ramify/internal/store"
 )
 
 func (a *app) forkCommand() *cobra.Command {
@@ -37,7 +37,7 @@ flags, or a newer ramify, make differ. Settings that are not given stay as they 
 	f.BoolVar(&drop, "drop", false, "go on without the node's thought")
 	flags.registerOne(f)
 
-	cmd.RunE = a.withRun(func(ctx context.Context, store *sqlite.Store, tree *ramify.Tree) (err error) {
+	cmd.RunE = a.withRun(func(ctx context.Context, db store.Store, tree *ramify.Tree) (err error) {
 		for edit, given := range map[ramify.Edit]bool{ramify.Replace: f.Changed("thought"), ramify.Insert: f.Changed("insert"), ramify.Drop: drop} {
 			switch {
 			case !given:
@@ -50,14 +50,15 @@ flags, or a newer ramify, make differ. Settings that are not given stay as they 
 			}
 		}
 		fork.Thought, fork.Recheck = fork.Thought+insert, f.Changed("task") || f.Changed("check") || f.Changed("score") || f.Changed("final-check")
+		fork.From = tree.ID
 		if err := fork.Validate(tree); err != nil {
 			return spec.Invalid("%w; see: ramify show %s", err, tree.ID)
 		}
 		if flags.spec.Dir, err = os.Getwd(); err != nil {
 			return err
 		}
-		return a.execute(ctx, store, flags, func(b *spec.Builder) (*spec.Plan, error) {
-			return b.Fork(ctx, tree.Run, spec.Of(tree.Run).Amend(flags.spec), fork)
+		return a.execute(ctx, db, flags, func(b *spec.Builder) (*spec.Plan, error) {
+			return b.Fork(ctx, spec.Of(tree.Run).Amend(flags.spec), fork)
 		})
 	})
 	return cmd

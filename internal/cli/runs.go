@@ -11,27 +11,27 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/store"
 	"github.com/ramify/ramify/internal/view"
-	"github.com/ramify/ramify/store/sqlite"
 )
 
 const listed = 50 // runs in a table, unless more are asked for
 
 func (a *app) runsCommand() *cobra.Command {
-	var filter sqlite.Filter
+	var filter store.Filter
 	cmd := &cobra.Command{
 		Use:     "runs",
 		Short:   "List runs, newest first",
 		Example: "  ramify runs\n  ramify runs --search refund --status failed --since 7d\n  ramify runs --json --limit 5",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			store, err := a.openStore(cmd.Context())
+			db, err := a.openStore(cmd.Context())
 			if err != nil {
 				return err
 			}
-			defer store.Close()
+			defer db.Close()
 			if filter.Before != "" {
-				if filter.Before, err = findRun(cmd.Context(), store, filter.Before); err != nil {
+				if filter.Before, err = findRun(cmd.Context(), db, filter.Before); err != nil {
 					return err
 				}
 			}
@@ -39,7 +39,7 @@ func (a *app) runsCommand() *cobra.Command {
 			if capped {
 				filter.Limit = listed + 1
 			}
-			runs, err := store.Runs(cmd.Context(), filter)
+			runs, err := db.Runs(cmd.Context(), filter)
 			if err != nil {
 				return err
 			}
@@ -54,7 +54,7 @@ func (a *app) runsCommand() *cobra.Command {
 			switch {
 			case len(runs) > 0:
 				return a.print(summaries, view.List(runs))
-			case filter != sqlite.Filter{Limit: filter.Limit}:
+			case filter != store.Filter{Limit: filter.Limit}:
 				return a.print(summaries, "No run matches.\n")
 			}
 			return a.print(summaries, "No runs yet. Start one with: ramify solve --task game24 2 3 4 6\n")

@@ -136,14 +136,14 @@ func (a *app) tune(ctx context.Context, f tuneFlags) error {
 	if err := f.problems(ctx); err != nil {
 		return err
 	}
-	store, err := a.openStore(ctx)
+	db, err := a.openStore(ctx)
 	if err != nil {
 		return err
 	}
-	defer store.Close()
+	defer db.Close()
 	l := f.loop
-	l.Store, l.Seed, l.Notify, l.Transfer, l.Meter = store, f.spec.Seed, a.screen.Line, a.transfer, a.screen.Meter
-	l.Builder = func() *spec.Builder { return a.builder(ctx, store, f.parallel) }
+	l.Store, l.Seed, l.Notify, l.Transfer, l.Meter = db, f.spec.Seed, a.screen.Line, a.transfer, a.screen.Meter
+	l.Builder = func() *spec.Builder { return a.builder(ctx, db, f.parallel) }
 	l.Confirm = l.Builder().Confirm
 	if a.quiet {
 		l.Meter = func(string, int64, int64, string) {}

@@ -25,8 +25,8 @@ type attempt struct {
 	retried bool  // an earlier invocation lost it too
 }
 
-// runArm tries every problem under one arm, whose first run has this plan.
-func (e Eval) runArm(ctx context.Context, arm spec.Spec, plan *spec.Plan) (Result, error) {
+// runArm tries every problem under one arm.
+func (e Eval) runArm(ctx context.Context, arm spec.Spec, atOnce int) (Result, error) {
 	began := time.Now()
 	batch, err := e.beginBatch(ctx, arm)
 	if err != nil {
@@ -35,9 +35,10 @@ func (e Eval) runArm(ctx context.Context, arm spec.Spec, plan *spec.Plan) (Resul
 
 	outcomes := make([]Outcome, len(e.Rows)*e.Repeat)
 	var mu sync.Mutex
+	var weights string
 	var done, correct, failed, streak int
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(plan.Parallel)
+	group.SetLimit(atOnce)
 	for i := 0; i < len(outcomes) && groupCtx.Err() == nil; i++ {
 		group.Go(func() error {
 			s, row := arm, e.Rows[i/e.Repeat]
@@ -50,6 +51,9 @@ func (e Eval) runArm(ctx context.Context, arm spec.Spec, plan *spec.Plan) (Resul
 
 			mu.Lock()
 			defer mu.Unlock()
+			if weights == "" {
+				weights = spec.Of(got.Run).Weights
+			}
 			if done++; outcomes[i].Correct {
 				correct++
 			}
@@ -71,8 +75,8 @@ func (e Eval) runArm(ctx context.Context, arm spec.Spec, plan *spec.Plan) (Resul
 		})
 	}
 	err = cmp.Or(group.Wait(), ctx.Err())
-	result := summarize(plan.Spec, slices.DeleteFunc(outcomes, func(o Outcome) bool { return o.Run == "" }), time.Since(began))
-	result.Batch = batch
+	result := summarize(arm, slices.DeleteFunc(outcomes, func(o Outcome) bool { return o.Run == "" }), time.Since(began))
+	result.Batch, result.Weights = batch, weights
 	return result, err
 }
 
@@ -80,21 +84,24 @@ func (e Eval) runArm(ctx context.Context, arm spec.Spec, plan *spec.Plan) (Resul
 // not ended. An error is one that ends the evaluation.
 func (e Eval) solve(ctx context.Context, s spec.Spec, problem, id string) (attempt, error) {
 	tree, err := e.Store.Load(ctx, id)
-	var plan *spec.Plan
 	var result *ramify.Result
 	switch {
 	case errors.Is(err, ramify.ErrNoRun):
-		if plan, err = e.Builder.Build(ctx, s, problem); err == nil {
-			plan.Job.ID = id
-			result, err = plan.Run(ctx)
+		var draft ramify.Run
+		if draft, err = s.Draft(problem); err == nil {
+			draft.ID = id
+			result, err = e.carryOut(ctx, draft)
 		}
 	case err != nil:
+	case tree.Status == ramify.Running && e.Queue != nil: // the same command left it there
+		if _, err := e.await(ctx, id); ctx.Err() != nil || err != nil && !errors.As(err, new(ending)) {
+			return attempt{}, cmp.Or(err, ctx.Err())
+		}
+		return e.solve(ctx, s, problem, id)
 	case tree.Status == ramify.Running:
 		err = spec.Invalid("the same evaluation is going on in another process, at run %s: wait for it, or give another --store", id)
 	case tree.Status == ramify.Interrupted || lost(tree.Run) || tree.Usage.Requests+tree.Usage.Reused == 0:
-		if plan, err = e.Builder.Rebuild(ctx, tree.Run, ramify.Budget{}); err == nil {
-			result, err = plan.Run(ctx)
-		}
+		result, err = e.carryOut(ctx, tree.Run)
 	default:
 		return attempt{Tree: tree}, nil
 	}

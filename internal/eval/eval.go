@@ -13,6 +13,7 @@ import (
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/dataset"
 	"github.com/ramify/ramify/internal/spec"
+	"github.com/ramify/ramify/internal/store"
 )
 
 // A Store is a journal that can find the runs of an unfinished evaluation again.
@@ -40,6 +41,7 @@ type Eval struct {
 
 	Store   Store
 	Builder *spec.Builder
+	Queue   store.Queue // if set, workers carry out the runs, and the Builder opens recordings alone
 
 	// Progress, if set, is called as each run of an arm ends, one call at a time.
 	Progress func(arm spec.Spec, done, total, correct int)
@@ -59,17 +61,20 @@ func (e Eval) Run(ctx context.Context) (*Report, error) {
 	report.LeftOut = given - len(e.Rows)
 	// Building each arm's first run opens its models and tools, so one that
 	// cannot start is not found out hours later.
-	plans := make([]*spec.Plan, len(e.Arms))
+	atOnce := make([]int, len(e.Arms))
 	for i, arm := range e.Arms {
-		arm.Row = e.Rows[0].ID
-		var err error
-		if plans[i], err = e.Builder.Build(ctx, arm, e.Rows[0].Input); err != nil {
-			return nil, err
+		if atOnce[i] = mostQueued; e.Queue == nil {
+			arm.Row = e.Rows[0].ID
+			plan, err := e.Builder.Build(ctx, arm, e.Rows[0].Input)
+			if err != nil {
+				return nil, err
+			}
+			atOnce[i] = plan.Parallel
 		}
 	}
 
 	for i, arm := range e.Arms {
-		result, err := e.runArm(ctx, arm, plans[i])
+		result, err := e.runArm(ctx, arm, atOnce[i])
 		if result.Problems > 0 {
 			report.add(result)
 			err = cmp.Or(err, keep(context.WithoutCancel(ctx), e.Store.UpdateBatch, report.Results[len(report.Results)-1]))
@@ -102,6 +107,7 @@ func keep(ctx context.Context, save func(context.Context, string, json.RawMessag
 // beginBatch returns the ID under which an arm's runs are kept. It depends on
 // that arm alone, so its runs are found again when another is added or dropped.
 func (e Eval) beginBatch(ctx context.Context, arm spec.Spec) (string, error) {
+	arm.Rate = 0 // changes no answer
 	identity := []any{arm.Absolute(), e.Repeat}
 	for _, row := range e.Rows {
 		identity = append(identity, row.ID, row.Input)

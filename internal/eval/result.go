@@ -103,7 +103,7 @@ func grade(s spec.Spec, row dataset.Row, tree *ramify.Tree) Outcome {
 
 func summarize(s spec.Spec, outcomes []Outcome, wall time.Duration) Result {
 	r := Result{
-		Strategy: s.Strategy, Model: s.Model, Weights: s.Weights, Problems: len(outcomes), Runs: outcomes,
+		Strategy: s.Strategy, Model: s.Model, Problems: len(outcomes), Runs: outcomes,
 		Metrics: map[string]float64{}, WentWrong: map[string]int{}, Groups: map[string]Tally{}, Wall: view.Seconds(wall),
 	}
 	measured, anyCorrect := map[string]float64{}, 0.0

@@ -16,13 +16,13 @@ import (
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/eval"
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/store/sqlite"
+	"github.com/ramify/ramify/internal/store"
 )
 
 // Options say what to export.
 type Options struct {
-	Filters []sqlite.Filter // a run is read if it matches any; none means all runs
-	Pairs   bool            // preference pairs for DPO, not conversations
+	Filters []store.Filter // a run is read if it matches any; none means all runs
+	Pairs   bool           // preference pairs for DPO, not conversations
 
 	// As lists the strategies whose prompts are written. None means each run's own.
 	As []string
@@ -45,7 +45,7 @@ const page = 100 // runs in memory
 // Write writes JSON Lines, without duplicates and in an order that depends on
 // their content alone. No problem or prompt of train occurs in validation, which
 // may be nil if its share is 0. Examples wait in a temporary file, not in memory.
-func Write(ctx context.Context, store *sqlite.Store, opts Options, train, validation io.Writer) (counts Counts, err error) {
+func Write(ctx context.Context, db store.Store, opts Options, train, validation io.Writer) (counts Counts, err error) {
 	if err := Check(opts.As); err != nil {
 		return counts, err
 	}
@@ -54,13 +54,13 @@ func Write(ctx context.Context, store *sqlite.Store, opts Options, train, valida
 		return counts, err
 	}
 	defer kept.close()
-	e := exporter{Options: opts, store: store, kept: kept}
+	e := exporter{Options: opts, store: db, kept: kept}
 	if len(opts.Filters) == 0 {
-		opts.Filters = []sqlite.Filter{{}}
+		opts.Filters = []store.Filter{{}}
 	}
 	for _, filter := range opts.Filters {
 		for filter.Limit = page; ; {
-			runs, err := store.Runs(ctx, filter)
+			runs, err := db.Runs(ctx, filter)
 			if err != nil {
 				return e.Counts, err
 			}
@@ -95,7 +95,7 @@ func Check(as []string) error {
 type exporter struct {
 	Options
 	Counts
-	store *sqlite.Store
+	store store.Store
 	kept  *spool
 
 	batch  string          // the last one read
@@ -139,7 +139,7 @@ func (e *exporter) add(ctx context.Context, run ramify.Run) error {
 func (e *exporter) right(ctx context.Context, run ramify.Run) (bool, *ramify.Tree, error) {
 	if batch, _, ok := strings.Cut(run.ID, "-"); ok && batch != e.batch {
 		b, err := e.store.Batch(ctx, batch)
-		if err != nil && !errors.Is(err, sqlite.ErrNoBatch) {
+		if err != nil && !errors.Is(err, store.ErrNoBatch) {
 			return false, nil, err
 		}
 		var result eval.Result

@@ -12,7 +12,7 @@ import (
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/store/sqlite"
+	"github.com/ramify/ramify/internal/store/sqlite"
 )
 
 // A school runs specs on scripted models, and exports the runs.

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"time"
@@ -42,15 +41,3 @@ func notAbove[T int | float64](asked, ceiling T, unit, flag string) error {
 	}
 	return nil
 }
-
-// tighter returns the lower of each two limits.
-func tighter(a, b ramify.Budget) ramify.Budget {
-	return ramify.Budget{
-		Requests: lower(a.Requests, b.Requests),
-		Tokens:   lower(a.Tokens, b.Tokens),
-		Cost:     lower(a.Cost, b.Cost),
-		Time:     lower(a.Time, b.Time),
-	}
-}
-
-func lower[T ~int | ~int64 | ~float64](a, b T) T { return min(cmp.Or(a, b), cmp.Or(b, a)) }

@@ -21,7 +21,7 @@ type Follower func(run ramify.Run, changed []ramify.Node) error
 // run. While nothing happens, f is called every few seconds with no nodes.
 // Follow returns nil after the update with which the run stops.
 func (h *Host) Follow(ctx context.Context, id string, f Follower) error {
-	if r := h.live(id); r != nil && r.Begun(ctx) == nil {
+	if r := h.live(id); r != nil && r.Begun(ctx) == nil && h.Queue == nil {
 		return r.Follow(ctx, f)
 	}
 	var stored feed
@@ -49,7 +49,7 @@ func (h *Host) Follow(ctx context.Context, id string, f Follower) error {
 	}
 }
 
-// Follow is [Host.Follow] for a run that has begun.
+// Follow is [Host.Follow] for a run that has begun, on a Host without a Queue.
 func (r *Run) Follow(ctx context.Context, f Follower) error {
 	for version := 0; ; {
 		record, nodes, now, changed := r.since(version)

@@ -10,11 +10,13 @@ import (
 	"log/slog"
 	"maps"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/spec"
+	"github.com/ramify/ramify/internal/store"
 )
 
 // The default limits of a Host.
@@ -40,6 +42,7 @@ func conflictf(format string, args ...any) error { return conflict{fmt.Errorf(fo
 type Options struct {
 	Menu    *Menu
 	Builder *spec.Builder // its Journal is the store
+	Queue   store.Queue   // if set, workers carry out the runs, and go on with them after Close
 
 	MaxRuns  int // at work at once; 0 means DefaultMaxRuns
 	MaxQueue int // that wait for a place; 0 means DefaultMaxQueue
@@ -94,7 +97,7 @@ func New(opts Options) *Host {
 	return h
 }
 
-// Close interrupts every run, and returns when they are all saved so that they
+// Close interrupts every run that is not a worker's, and returns when they are all saved so that they
 // can be resumed. It leaves the Builder open.
 func (h *Host) Close() {
 	h.mu.Lock()
@@ -106,12 +109,19 @@ func (h *Host) Close() {
 // Closed reports whether Close has been called.
 func (h *Host) Closed() bool { return h.ctx.Err() != nil }
 
-// Stats returns the counts as they stand.
+// Stats returns the counts as they stand. Working and Queued are those of the Queue, if it answers.
 func (h *Host) Stats() Stats {
 	h.mu.Lock()
-	defer h.mu.Unlock()
 	stats := h.stats
 	stats.Queued, stats.Ended = len(h.runs)-stats.Working, maps.Clone(stats.Ended)
+	h.mu.Unlock()
+	if h.Queue != nil {
+		ctx, cancel := context.WithTimeout(h.ctx, 2*time.Second)
+		defer cancel()
+		if backlog, err := h.Queue.Backlog(ctx); err == nil {
+			stats.Working, stats.Queued = backlog.Working, backlog.Queued
+		}
+	}
 	return stats
 }
 
@@ -125,7 +135,7 @@ func (h *Host) live(id string) *Run {
 // WhileIdle calls f with a stored run that is not running, and sees to it that
 // the Host neither starts it nor calls another f with it meanwhile.
 func (h *Host) WhileIdle(ctx context.Context, id string, f func(*ramify.Tree) error) error {
-	if r := h.live(id); r != nil && r.ending() {
+	if r := h.live(id); r != nil && h.ending(ctx, r) {
 		if _, err := r.Wait(ctx); ctx.Err() != nil {
 			return err
 		}
@@ -153,9 +163,16 @@ func (h *Host) WhileIdle(ctx context.Context, id string, f func(*ramify.Tree) er
 	return f(tree)
 }
 
-// Stop interrupts a run of this Host, and returns when it is saved.
+// Stop interrupts a run of this Host or of its Queue, and returns when it is saved.
 func (h *Host) Stop(ctx context.Context, id string) error {
 	r := h.live(id)
+	if r == nil && h.Queue != nil {
+		if stopped, err := h.Queue.Stop(ctx, id); err != nil {
+			return err
+		} else if stopped {
+			return h.Queue.Await(ctx, id)
+		}
+	}
 	if r == nil {
 		return h.WhileIdle(ctx, id, func(tree *ramify.Tree) error {
 			return conflictf("run %s is %s, not running", id, tree.Status)

@@ -15,7 +15,7 @@ import (
 	"github.com/ramify/ramify/internal/host"
 	"github.com/ramify/ramify/internal/host/hosttest"
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/store/sqlite"
+	"github.com/ramify/ramify/internal/store/sqlite"
 )
 
 func must(t *testing.T, err error) {
@@ -27,7 +27,7 @@ func must(t *testing.T, err error) {
 
 func start(t *testing.T, h *host.Host, problem string) *host.Run {
 	t.Helper()
-	run, err := h.Start(host.Request{Problem: problem})
+	run, err := h.Start(t.Context(), host.Request{Problem: problem})
 	must(t, err)
 	must(t, run.Begun(t.Context()))
 	return run

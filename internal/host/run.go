@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/ramify/ramify"
-	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/internal/view"
+	"github.com/ramify/ramify/internal/store"
+	"github.com/ramify/ramify/internal/telemetry"
 )
 
 // A Run is one invocation of a run on a Host.
@@ -58,12 +58,14 @@ func (r *Run) Wait(ctx context.Context) (*ramify.Result, error) {
 	}
 }
 
-// launch admits a run that continues the stored one, or a new one if that is nil.
-func (h *Host) launch(stored *ramify.Tree, prepare func(context.Context) (*spec.Plan, error)) (*Run, error) {
-	r := &Run{ID: ramify.NewID(), begun: make(chan struct{}), done: make(chan struct{})}
-	if stored != nil {
-		r.ID = stored.ID
-		r.publish(ramify.Run{}, stored.Nodes)
+// launch admits a draft or a stored run.
+func (h *Host) launch(asked context.Context, tree *ramify.Tree, order store.Order) (*Run, error) {
+	r := &Run{ID: tree.ID, begun: make(chan struct{}), done: make(chan struct{})}
+	r.publish(ramify.Run{}, tree.Nodes)
+	order.Trace = telemetry.Carry(asked)
+	run, carryOut := tree.Run, h.execute
+	if h.Queue != nil {
+		carryOut = h.delegate
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -78,20 +80,20 @@ func (h *Host) launch(stored *ramify.Tree, prepare func(context.Context) (*spec.
 	r.stop, h.runs[r.ID] = stop, r
 	h.wg.Go(func() {
 		defer stop()
-		result, err := h.execute(ctx, r, prepare)
+		result, err := carryOut(ctx, r, run, order)
 		h.retire(r, result, err)
 	})
 	return r, nil
 }
 
-func (h *Host) execute(ctx context.Context, r *Run, prepare func(context.Context) (*spec.Plan, error)) (result *ramify.Result, err error) {
+func (h *Host) execute(ctx context.Context, r *Run, run ramify.Run, order store.Order) (result *ramify.Result, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			result, err = h.bury(r, p)
 		}
 	}()
 	// Other runs share what is opened here, so stopping this one must not cut that short.
-	plan, err := prepare(h.ctx)
+	plan, err := h.Builder.Continue(h.ctx, run, order)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +103,6 @@ func (h *Host) execute(ctx context.Context, r *Run, prepare func(context.Context
 
 	var first sync.Once
 	placed := false
-	plan.Job.ID = r.ID
 	plan.Runner.Watch = func(run ramify.Run, changed []ramify.Node) {
 		r.publish(run, changed)
 		first.Do(func() { // the run waits for its watcher, and that is the queue
@@ -161,8 +162,6 @@ func (h *Host) retire(r *Run, result *ramify.Result, err error) {
 		}
 		r.result = result
 		r.publish(result.Run, nil)
-		h.Log.Info("run ended", "run", r.ID, "task", result.Task, "strategy", spec.Of(result.Run).Strategy, "status", result.Status,
-			"requests", result.Spent.Requests, "tokens", result.Spent.Tokens(), "seconds", view.Seconds(result.Elapsed))
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/spec"
+	"github.com/ramify/ramify/internal/store"
 )
 
 // A Request asks for a new run.
@@ -17,36 +18,35 @@ type Request struct {
 }
 
 // Start admits a new run and returns at once. What shows only when its models
-// and tools are opened is reported by [Run.Begun], here and in the methods below.
-func (h *Host) Start(req Request) (*Run, error) {
+// and tools are opened is reported by [Run.Begun], here and in the methods below;
+// with a Queue, it fails the run.
+func (h *Host) Start(ctx context.Context, req Request) (*Run, error) {
 	s, err := h.Menu.spec(req)
 	if err != nil {
 		return nil, err
 	}
 	asked, err := req.Budget.budget()
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = within(asked, s.Allowance())
 	}
-	if len(req.Problem) > spec.MaxProblem {
+	switch {
+	case err != nil:
+		return nil, err
+	case asked.Cost > 0 && !s.Priced():
+		return nil, spec.Invalid("the model's price is unknown: limit the tokens, or start the server with --price")
+	case len(req.Problem) > spec.MaxProblem:
 		return nil, spec.Invalid("the problem is longer than %d bytes: shorten it", spec.MaxProblem)
 	}
 	problem, err := s.Kind().Clean(req.Problem)
 	if err != nil {
 		return nil, spec.Invalid("%w", err)
 	}
-	return h.launch(nil, func(ctx context.Context) (*spec.Plan, error) {
-		plan, err := h.Builder.Build(ctx, s, problem)
-		if err != nil {
-			return nil, err
-		}
-		if asked.Cost > 0 && plan.Runner.Price == nil {
-			return nil, spec.Invalid("the model's price is unknown: limit the tokens, or start the server with --price")
-		}
-		// The caller's limits are laid over the plan's, since in the spec they would replace the defaults.
-		ceiling := plan.Runner.Budget
-		plan.Runner.Budget = tighter(ceiling, asked)
-		return plan, within(asked, ceiling)
-	})
+	s.Cap = asked
+	draft, err := s.Draft(problem)
+	if err != nil {
+		return nil, err
+	}
+	return h.launch(ctx, &ramify.Tree{Run: draft}, store.Order{})
 }
 
 // Resume goes on with a stored run. The limits set in more replace the run's.
@@ -55,23 +55,23 @@ func (h *Host) Resume(ctx context.Context, id string, more Limits) (r *Run, err 
 	if err != nil {
 		return nil, err
 	}
-	err = h.WhileIdle(ctx, id, func(tree *ramify.Tree) (err error) {
+	err = h.WhileIdle(ctx, id, func(tree *ramify.Tree) error {
 		switch {
 		case tree.Status == ramify.Waiting:
 			return conflictf("run %s waits for a person: allow or deny its call", id)
 		case tree.Status == ramify.Answered || tree.Status == ramify.Unsolved && !tree.OutOfBudget:
 			return conflictf("run %s is %s and has nothing left to do: fork it to try another way", id, tree.Status)
 		}
-		r, err = h.launch(tree, func(ctx context.Context) (*spec.Plan, error) {
-			ceiling, err := h.ceiling(ctx, tree.Run)
-			if err == nil {
-				err = within(asked, ceiling)
-			}
-			if err != nil {
-				return nil, err
-			}
-			return h.Builder.Rebuild(ctx, tree.Run, asked)
-		})
+		ceiling, err := h.ceiling(tree.Run)
+		if err == nil {
+			err = within(asked, ceiling)
+		}
+		if err == nil {
+			tree.Run, err = spec.Raise(tree.Run, asked)
+		}
+		if err == nil {
+			r, err = h.launch(ctx, tree, store.Order{})
+		}
 		return err
 	})
 	return r, err
@@ -86,7 +86,9 @@ func (h *Host) Approve(ctx context.Context, id, key string, d ramify.Decision) (
 		case tree.Pending.Key != key:
 			return conflictf("run %s waits for another call than %.80q: read the run again", id, key)
 		}
-		r, err = h.launch(tree, func(ctx context.Context) (*spec.Plan, error) { return h.Builder.Approve(ctx, tree.Run, d) })
+		if _, err = h.ceiling(tree.Run); err == nil {
+			r, err = h.launch(ctx, tree, store.Order{Pending: tree.Pending, Decision: d})
+		}
 		return err
 	})
 	return r, err
@@ -102,30 +104,24 @@ func (h *Host) Fork(ctx context.Context, id, at string, change ramify.Change) (*
 	if err := fork.Validate(tree); err != nil {
 		return nil, spec.Invalid("%w", err)
 	}
-	return h.launch(nil, func(ctx context.Context) (*spec.Plan, error) {
-		ceiling, err := h.ceiling(ctx, tree.Run)
-		if err != nil {
-			return nil, err
-		}
-		plan, err := h.Builder.Fork(ctx, tree.Run, spec.Of(tree.Run), fork)
-		if err != nil {
-			return nil, err
-		}
-		plan.Runner.Budget = tighter(plan.Runner.Budget, ceiling)
-		return plan, nil
-	})
+	s := spec.Of(tree.Run)
+	if s.Cap, err = h.ceiling(tree.Run); err != nil {
+		return nil, err
+	}
+	draft, err := s.Draft(tree.Problem)
+	if err != nil {
+		return nil, err
+	}
+	draft.Fork = &fork
+	return h.launch(ctx, &ramify.Tree{Run: draft}, store.Order{})
 }
 
 // ceiling returns the budget that the server would give a new run like this one.
-func (h *Host) ceiling(ctx context.Context, run ramify.Run) (ramify.Budget, error) {
+func (h *Host) ceiling(run ramify.Run) (ramify.Budget, error) {
 	s := spec.Of(run)
 	if s.Strategy == "" {
 		return ramify.Budget{}, conflictf("run %s was started by a Go program: continue it there", run.ID)
 	}
-	s.Budget = h.Menu.base.Budget
-	plan, err := h.Builder.Build(ctx, s, run.Problem)
-	if err != nil {
-		return ramify.Budget{}, err
-	}
-	return plan.Runner.Budget, nil
+	s.Budget, s.Cap = h.Menu.base.Budget, ramify.Budget{}
+	return s.Allowance(), nil
 }

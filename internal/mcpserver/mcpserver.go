@@ -85,7 +85,7 @@ func outcomeOf(r ramify.Run) outcome {
 }
 
 func (t tools) solve(ctx context.Context, call *mcp.CallToolRequest, in solveInput) (*mcp.CallToolResult, outcome, error) {
-	run, err := t.host.Start(host.Request{Problem: in.Problem, Task: in.Task, Strategy: in.Strategy, Budget: in.Budget})
+	run, err := t.host.Start(ctx, host.Request{Problem: in.Problem, Task: in.Task, Strategy: in.Strategy, Budget: in.Budget})
 	if err != nil {
 		return nil, outcome{}, err
 	}

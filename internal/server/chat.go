@@ -60,7 +60,7 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	run, err := s.Host.Start(req)
+	run, err := s.Host.Start(r.Context(), req)
 	if err != nil {
 		return err
 	}

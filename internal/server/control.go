@@ -31,7 +31,7 @@ func accepted(w http.ResponseWriter, id string) error {
 }
 
 func (s *Server) startRun(w http.ResponseWriter, r *http.Request) error {
-	return admit(w, r, s.Host.Start)
+	return admit(w, r, func(body host.Request) (*host.Run, error) { return s.Host.Start(r.Context(), body) })
 }
 
 func (s *Server) stopRun(w http.ResponseWriter, r *http.Request) error {

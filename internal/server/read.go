@@ -12,8 +12,8 @@ import (
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/pack"
 	"github.com/ramify/ramify/internal/spec"
+	"github.com/ramify/ramify/internal/store"
 	"github.com/ramify/ramify/internal/view"
-	"github.com/ramify/ramify/store/sqlite"
 )
 
 func (s *Server) getOptions(w http.ResponseWriter, _ *http.Request) error {
@@ -24,7 +24,7 @@ var runStatuses = []ramify.Status{ramify.Running, ramify.Answered, ramify.Unsolv
 
 func (s *Server) listRuns(w http.ResponseWriter, r *http.Request) (err error) {
 	q := r.URL.Query()
-	filter := sqlite.Filter{
+	filter := store.Filter{
 		Text: q.Get("q"), Status: ramify.Status(q.Get("status")), Task: q.Get("task"),
 		Strategy: q.Get("strategy"), Batch: q.Get("eval"), Before: q.Get("before"),
 	}
@@ -136,7 +136,7 @@ type evaluation struct {
 	Result   json.RawMessage `json:"result"`
 }
 
-func evaluationOf(b sqlite.Batch) evaluation {
+func evaluationOf(b store.Batch) evaluation {
 	return evaluation{Eval: b.ID, Created: b.Created, About: b.About, Finished: b.Finished, Runs: b.Runs, Result: b.Result}
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/host"
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/store/sqlite"
+	"github.com/ramify/ramify/internal/store"
 )
 
 // A refusal is an error as every route sends it, in OpenAI's form.
@@ -51,10 +51,10 @@ var statuses = []struct {
 	status int
 }{
 	{ramify.ErrNoRun, http.StatusNotFound},
-	{sqlite.ErrNoBatch, http.StatusNotFound},
+	{store.ErrNoBatch, http.StatusNotFound},
 	{spec.ErrInvalid, http.StatusBadRequest},
 	{host.ErrConflict, http.StatusConflict},
-	{sqlite.ErrRunning, http.StatusConflict},
+	{ramify.ErrRunning, http.StatusConflict},
 	{host.ErrFull, http.StatusTooManyRequests},
 	{host.ErrClosed, http.StatusServiceUnavailable},
 	{context.Canceled, http.StatusConflict},

@@ -12,7 +12,7 @@ import (
 	"github.com/ramify/ramify/internal/eval"
 	"github.com/ramify/ramify/internal/export"
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/store/sqlite"
+	"github.com/ramify/ramify/internal/store"
 )
 
 const mostTests = 100
@@ -51,7 +51,7 @@ type Overlap struct {
 func (l *Loop) overlap(ctx context.Context, trainPath string, tests []eval.Result) (Overlap, error) {
 	unseen := map[string]bool{}
 	for _, test := range tests {
-		runs, err := l.Store.Runs(ctx, sqlite.Filter{Batch: test.Batch})
+		runs, err := l.Store.Runs(ctx, store.Filter{Batch: test.Batch})
 		if err != nil {
 			return Overlap{}, err
 		}

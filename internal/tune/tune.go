@@ -15,7 +15,7 @@ import (
 	"github.com/ramify/ramify/internal/eval"
 	"github.com/ramify/ramify/internal/export"
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/store/sqlite"
+	"github.com/ramify/ramify/internal/store"
 )
 
 const (
@@ -38,7 +38,7 @@ type Loop struct {
 	NoBefore    bool          // leave out the test of the untuned student
 	Out         string        // the folder of all that it makes
 
-	Store    *sqlite.Store
+	Store    store.Store
 	Builder  func() *spec.Builder
 	Notify   func(message string)
 	Confirm  func(what string, bytes int64) bool
@@ -91,13 +91,13 @@ func (l Loop) Run(ctx context.Context) (*Report, error) {
 	if teacher.Model == "local" {
 		teacher.Model = "local:" + base
 	}
-	var taught []sqlite.Filter
+	var taught []store.Filter
 	for i := range max(l.Rounds, 1) {
 		var r Round
 		if r.Teacher, err = l.solve(ctx, "teacher", teacher, l.Train, l.Repeat); err != nil {
 			return nil, err
 		}
-		taught = append(taught, sqlite.Filter{Batch: r.Teacher.Batch})
+		taught = append(taught, store.Filter{Batch: r.Teacher.Batch})
 		if err := l.learn(ctx, &r, python, base, taught); err != nil {
 			return nil, err
 		}
@@ -114,7 +114,7 @@ func (l Loop) Run(ctx context.Context) (*Report, error) {
 }
 
 // learn exports the teachers' runs, trains on them and tests the result.
-func (l *Loop) learn(ctx context.Context, r *Round, python, base string, taught []sqlite.Filter) (err error) {
+func (l *Loop) learn(ctx context.Context, r *Round, python, base string, taught []store.Filter) (err error) {
 	opts := export.Options{Filters: taught, Validation: validationShare, Limit: l.MaxExamples}
 	card := spec.Card{Task: l.Teacher.Name()}
 	for _, arm := range l.Arms {

@@ -15,7 +15,9 @@ import (
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/host"
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/store/sqlite"
+	"github.com/ramify/ramify/internal/store"
+	"github.com/ramify/ramify/internal/store/sqlite"
+	"github.com/ramify/ramify/internal/telemetry"
 )
 
 // Key is the model's key.
@@ -32,7 +34,7 @@ const Key = "sk-test-7c21e0"
 // Otherwise it answers 42.
 type World struct {
 	*host.Host
-	Store *sqlite.Store
+	Store store.Store
 	Path  string // of the store
 
 	Requests atomic.Int64
@@ -63,6 +65,9 @@ func New(t *testing.T, base spec.Spec, opts host.Options, tasks ...string) *Worl
 		t.Fatal(err)
 	}
 	opts.Builder = &spec.Builder{Journal: w.Store, Parallel: opts.MaxRuns}
+	if opts.Builder.Telemetry, err = telemetry.New(t.Context(), telemetry.Options{Log: opts.Log}); err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(func() { opts.Builder.Close() })
 	w.Host = host.New(opts)
 	t.Cleanup(w.Close)

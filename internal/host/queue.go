@@ -1,0 +1,45 @@
+package host
+
+import (
+	"context"
+
+	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/store"
+)
+
+// delegate has a worker carry out a run. When ctx ends the run is stopped,
+// unless that is because the Host is closing.
+func (h *Host) delegate(ctx context.Context, r *Run, run ramify.Run, order store.Order) (*ramify.Result, error) {
+	if err := h.Queue.Enqueue(h.ctx, run, order); err != nil {
+		return nil, err
+	}
+	close(r.begun)
+	err := h.Queue.Await(ctx, r.ID)
+	if err != nil && !h.Closed() {
+		if _, err = h.Queue.Stop(h.ctx, r.ID); err == nil {
+			err = h.Queue.Await(h.ctx, r.ID)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	tree, err := h.store.Load(h.ctx, r.ID)
+	if err != nil {
+		return nil, err
+	}
+	return &ramify.Result{Tree: *tree, Spent: tree.Usage}, nil
+}
+
+// ending reports whether an admitted run has stopped, so that a caller may have heard so.
+func (h *Host) ending(ctx context.Context, r *Run) bool {
+	if h.Queue == nil {
+		return r.ending()
+	}
+	select {
+	case <-r.begun:
+		tree, err := h.store.Load(ctx, r.ID)
+		return err == nil && tree.Status != ramify.Running
+	default:
+		return false
+	}
+}
