@@ -32,7 +32,7 @@ var unescape = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u
 
 // String returns the action as a model writes it.
 func (a Action) String() string {
-	if a.Tool == Move {
+	if a.Tool == MoveTool {
 		return a.Input
 	}
 	return a.Tool + "[" + a.Input + "]"

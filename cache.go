@@ -11,8 +11,8 @@ import (
 // A Cache finds the replies that earlier runs got. The store of package
 // store/sqlite is one. It is safe for concurrent use.
 type Cache interface {
-	// Cached returns the Output of the newest [Entry] that begins with
-	// {"cache_key":"KEY", or nil if there is none. A key has 32 characters.
+	// Cached returns the Output of the newest entry whose [Entry.CacheKey] is key,
+	// or nil if there is none.
 	Cached(ctx context.Context, key string) (json.RawMessage, error)
 }
 

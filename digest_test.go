@@ -16,7 +16,7 @@ func TestADigestDoesNotDependOnThoseBefore(t *testing.T) {
 	for range 5000 {
 		m := Message{Role: text(), Content: text(), CallID: text(), Opaque: text()}
 		for range rng.IntN(3) {
-			m.Calls = append(m.Calls, Call{ID: text(), Tool: text(), Arguments: text()})
+			m.Calls = append(m.Calls, NativeCall{ID: text(), Tool: text(), Arguments: text()})
 		}
 		switch messages = slices.Clone(messages); {
 		case len(messages) > 0 && rng.IntN(4) == 0:

@@ -38,5 +38,5 @@ type Observation struct {
 	Warning string `json:"warning,omitempty"`
 }
 
-// Move is the Tool of an [Action] in an environment that is not written as name[input].
-const Move = "move"
+// MoveTool is the Tool of an [Action] in an environment that is not written as name[input].
+const MoveTool = "move"

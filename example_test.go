@@ -19,6 +19,9 @@ func (untilRight) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, er
 		if err != nil {
 			return nil, err
 		}
+		if len(resp.Replies) == 0 { // a recording may hold none
+			return nil, ramify.ErrUnsolved
+		}
 		if ok, err := n.Submit(ctx, resp.Replies[0].Text); ok || err != nil {
 			return n, err
 		}

@@ -155,7 +155,7 @@ func (g *guarded) twice() strategy {
 	return func(ctx context.Context, n *ramify.Node) (*ramify.Node, error) {
 		for range 2 {
 			n = n.Add("pay")
-			if _, err := n.Use(ctx, g, ramify.ToolCall{Input: "5"}, 0); err != nil {
+			if _, err := n.Use(ctx, g, ramify.ToolCall{Input: "5"}); err != nil {
 				return n, err
 			}
 		}

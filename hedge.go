@@ -19,7 +19,7 @@ type spare struct {
 // divide gives the ledger its part of the budget, and the spare the rest.
 func (r *run) divide() {
 	own, all := r.Budget, cmp.Or(r.Budget.Requests, 1000)
-	aside := Budget{Requests: int(float64(all) * r.Hedge), Tokens: int(float64(own.Tokens) * r.Hedge), Cost: own.Cost * r.Hedge}
+	aside := Budget{Requests: int(float64(all) * r.HedgeShare), Tokens: int(float64(own.Tokens) * r.HedgeShare), Cost: own.Cost * r.HedgeShare}
 	if aside.Requests > 0 && (own.Tokens == 0 || aside.Tokens > 0) {
 		own.Requests, own.Tokens, own.Cost = all-aside.Requests, own.Tokens-aside.Tokens, own.Cost-aside.Cost
 		r.spare = &spare{ledger: ledger{budget: aside, spent: r.hedgedEarlier()}}
@@ -67,7 +67,7 @@ func (s *spare) send(ctx context.Context, model Model, req *Request, price *Pric
 		return send(ctx, model, req, price)
 	}
 	var hedges atomic.Int64
-	req.Hedge = func() bool {
+	req.MayHedge = func() bool {
 		granted := s.take(worstCase(req, price))
 		if granted {
 			hedges.Add(1)

@@ -37,7 +37,7 @@ func TestHedgesAreCountedAndChangeNoDecision(t *testing.T) {
 			var first *ramify.Result
 			for timing := range uint64(20) {
 				m := stalling(timing)
-				runner := ramify.Runner{Model: model.Hedge(m), Journal: &ramify.MemoryJournal{}, Budget: budget, Hedge: 0.25, Price: &ramify.Price{Input: 1, Output: 1}}
+				runner := ramify.Runner{Model: model.Hedge(m), Journal: &ramify.MemoryJournal{}, Budget: budget, HedgeShare: 0.25, Price: &ramify.Price{Input: 1, Output: 1}}
 				got, err := runner.Run(t.Context(), search, job)
 				if err != nil {
 					t.Fatal(err)
@@ -60,12 +60,12 @@ func TestHedgesAreCountedAndChangeNoDecision(t *testing.T) {
 
 func TestAResumeKnowsWhatHedgesHaveUsed(t *testing.T) {
 	greedy := modeltest.Func(func(_ context.Context, req *ramify.Request) (*ramify.Response, error) {
-		req.Hedge()
-		req.Hedge()
+		req.MayHedge()
+		req.MayHedge()
 		return &ramify.Response{Replies: []ramify.Reply{{Text: "reply"}}, InputTokens: 7}, nil
 	})
 	search := bush{width: 1, depth: 100, samples: 1}
-	runner := ramify.Runner{Model: greedy, Journal: &ramify.MemoryJournal{}, Budget: ramify.Budget{Requests: 20}, Hedge: 0.25}
+	runner := ramify.Runner{Model: greedy, Journal: &ramify.MemoryJournal{}, Budget: ramify.Budget{Requests: 20}, HedgeShare: 0.25}
 	got := must(t, ramify.Unsolved)(runner.Run(t.Context(), search, job))
 	equal(t, "usage", got.Usage, ramify.Usage{Requests: 20, Hedges: 5, Samples: 15, InputTokens: 140})
 
@@ -73,7 +73,7 @@ func TestAResumeKnowsWhatHedgesHaveUsed(t *testing.T) {
 	got = must(t, ramify.Unsolved)(runner.Resume(t.Context(), search, job))
 	equal(t, "usage", got.Usage, ramify.Usage{Requests: 40, Hedges: 10, Samples: 30, InputTokens: 280})
 
-	runner.Hedge = 1
+	runner.HedgeShare = 1
 	if _, err := runner.Resume(t.Context(), search, job); err == nil {
 		t.Error("the whole budget was set aside")
 	}

@@ -11,6 +11,7 @@ import (
 
 // A Journal keeps runs. It is safe for concurrent use, and what a call has
 // returned without error survives the end of the process, if the journal does.
+// One that processes share fails Save and Put with [ErrRunning] for a run that goes on elsewhere.
 type Journal interface {
 	// Save creates or replaces the record of a run, and of the given nodes.
 	Save(ctx context.Context, run Run, nodes []Node) error
@@ -78,11 +79,11 @@ type Run struct {
 	Problem    string          `json:"problem"`
 	Seed       int64           `json:"seed"`
 	Spec       json.RawMessage `json:"spec,omitempty"`
-	Checked    bool            `json:"checked"`
-	Scored     bool            `json:"scored,omitempty"`
-	FinalCheck bool            `json:"final_check,omitempty"`
+	Checked    bool            `json:"checked"`               // its Job had a Check
+	Scored     bool            `json:"scored,omitempty"`      // a Score
+	FinalCheck bool            `json:"final_check,omitempty"` // a FinalCheck
 	Budget     Budget          `json:"budget"`
-	Hedge      float64         `json:"hedge,omitempty"`
+	HedgeShare float64         `json:"hedge,omitempty"`
 	Price      *Price          `json:"price,omitempty"`
 	JudgePrice *Price          `json:"judge_price,omitempty"`
 	Fork       *Fork           `json:"fork,omitempty"`
@@ -108,7 +109,7 @@ type Run struct {
 // nodes are plain records: their methods belong to a run in progress.
 type Tree struct {
 	Run
-	Nodes []Node
+	Nodes []Node `json:"nodes"`
 }
 
 // Path returns the steps from the root, itself left out, to the answer.

@@ -29,13 +29,13 @@ type Message struct {
 	Role    string `json:"role"` // "system", "user", "assistant" or "tool"
 	Content string `json:"content"`
 
-	Calls  []Call `json:"calls,omitempty"`   // of an assistant; a "tool" message follows for each
-	Opaque string `json:"opaque,omitempty"`  // of an assistant, as its Reply had it
-	CallID string `json:"call_id,omitempty"` // the call whose result a "tool" message holds
+	Calls  []NativeCall `json:"calls,omitempty"`   // of an assistant; a "tool" message follows for each
+	Opaque string       `json:"opaque,omitempty"`  // of an assistant, as its Reply had it
+	CallID string       `json:"call_id,omitempty"` // the call whose result a "tool" message holds
 }
 
-// A Call is a model's native request to use a tool.
-type Call struct {
+// A NativeCall is a model's native request to use a tool.
+type NativeCall struct {
 	ID        string `json:"id"` // a model may leave it empty; in a Message it never is
 	Tool      string `json:"tool"`
 	Arguments string `json:"arguments"` // a JSON object; in a Reply it may be broken
@@ -69,7 +69,8 @@ type Request struct {
 	// knows their probabilities gives them in the reply's Odds.
 	Labels []string `json:"labels,omitempty"`
 
-	// Role and State say what is asked, whatever the wording, so that
+	// The roles "value", "vote" and "score" go to the Runner's Judge, and any other
+	// word is allowed. Role and State say what is asked, whatever the wording, so that
 	// a recording or a simulation can answer.
 	Role  string `json:"role,omitempty"`  // such as "cot", "propose", "value" or "act"
 	State string `json:"state,omitempty"` // what the role is applied to
@@ -80,9 +81,9 @@ type Request struct {
 	Sample  int    `json:"-"` // replies that the run asked for earlier with this Role and State
 	Seed    int64  `json:"-"` // differs from one request to the next
 
-	// Hedge, if set, asks the run's leave to send a stalled request once more.
+	// MayHedge, if set, asks the run's leave to send a stalled request once more.
 	// A model that gets it must do so, for the run counts that request.
-	Hedge func() bool `json:"-"`
+	MayHedge func() bool `json:"-"`
 }
 
 // Prompt returns a request that holds one user message.
@@ -116,10 +117,10 @@ type Response struct {
 
 // A Reply is one text that a model wrote.
 type Reply struct {
-	Text      string `json:"text"`
-	Reasoning string `json:"reasoning,omitempty"` // where the server returns it apart from Text
-	Cut       bool   `json:"cut,omitempty"`       // ended by a limit, not by the model
-	Calls     []Call `json:"calls,omitempty"`
+	Text      string       `json:"text"`
+	Reasoning string       `json:"reasoning,omitempty"` // where the server returns it apart from Text
+	Cut       bool         `json:"cut,omitempty"`       // ended by a limit, not by the model
+	Calls     []NativeCall `json:"calls,omitempty"`
 
 	// Odds holds a probability for each of the request's Labels. They add up to 1.
 	Odds []float64 `json:"odds,omitempty"`

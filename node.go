@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A Strategy grows the tree of a run and returns the node of its answer, which
@@ -26,6 +27,9 @@ var ErrUnreadable = fmt.Errorf("%w", ErrUnsolved)
 
 // A Node is one step of a run. A strategy sets its fields as it learns them,
 // and calls Save to have a later change shown before the run ends.
+//
+// Its methods are for the strategy of a run in progress. The nodes of a [Tree], and
+// those given to a Runner's Watch and Review, are records: only Depth works on them.
 type Node struct {
 	ID     string `json:"id"`     // the path from the root, "0", such as "0.2.1"
 	Parent string `json:"parent"` // empty for the root
@@ -126,7 +130,12 @@ func (n *Node) Up() *Node { return n.parent }
 func (n *Node) Children() []*Node { return slices.Clip(n.children) }
 
 // Depth returns the number of steps from the root to n.
-func (n *Node) Depth() int { return n.depth }
+func (n *Node) Depth() int {
+	if n.run == nil {
+		return strings.Count(n.ID, ".")
+	}
+	return n.depth
+}
 
 // Problem returns the text of the problem that the run is to solve.
 func (n *Node) Problem() string { return n.run.Problem }

@@ -75,3 +75,9 @@ func TestPathFollowsWholeIDs(t *testing.T) {
 	}
 	equal(t, "path", ids, []string{"0.10", "0.10.0"})
 }
+
+func TestALoadedNodeKnowsItsDepth(t *testing.T) {
+	if n := (ramify.Node{ID: "0.12.3"}); n.Depth() != 2 {
+		t.Errorf("got %d", n.Depth())
+	}
+}

@@ -78,7 +78,7 @@ func (p plan) strategy(m *provider) ramify.Strategy {
 	prompt := chain.Prompt{NoRepair: p.Paper}
 	vote := chain.SelfConsistency{Prompt: prompt, Samples: p.Samples, WinnerOnly: p.Paper}
 	agent := react.Agent{
-		Tools: []ramify.Tool{diary{m, "read"}, diary{m, "write"}}, Native: p.Options[0], MaxSteps: p.Steps, Plain: p.Paper,
+		Tools: []ramify.Tool{diary{m, "read"}, diary{m, "write"}}, Native: p.Options[0], MaxSteps: p.Steps, Paper: p.Paper,
 		Style: map[string]react.Style{"act": react.Act, "react-im": react.Monologue}[p.Name], ToolTimeout: 1 << 60,
 	}
 	if p.Options[1] && p.Options[2] && !strings.Contains(p.Name, "then") {
@@ -88,8 +88,8 @@ func (p plan) strategy(m *provider) ramify.Strategy {
 		"io":     chain.IO{Prompt: prompt},
 		"cot":    chain.CoT{Prompt: prompt},
 		"cot-sc": vote,
-		"retry":  chain.Retry{Prompt: prompt, Samples: p.Samples},
-		"revise": chain.Revise{Prompt: prompt, Samples: p.Samples, Depth: p.Depth, Patience: p.Steps},
+		"retry":  chain.Retry{Prompt: prompt, Attempts: p.Samples},
+		"revise": chain.Revise{Prompt: prompt, Attempts: p.Samples, Depth: p.Depth, Patience: p.Steps},
 		"bfs":    p.tree(tot.BFS{Breadth: p.Breadth, Depth: p.Depth + 1}),
 		"dfs": p.tree(tot.DFS{
 			Breadth: p.Breadth, Depth: p.Depth + 1, Visits: 3 * p.Steps, InOrder: p.Paper,
@@ -102,7 +102,7 @@ func (p plan) strategy(m *provider) ramify.Strategy {
 		"react-im":      agent,
 		"react-then-sc": react.ThenVote{Agent: agent, Vote: vote},
 		"sc-then-react": react.VoteThen{Agent: agent, Vote: vote},
-		"lats":          react.LATS{Agent: agent, Samples: p.Breadth, Attempts: p.Samples, Blind: p.Options[3]},
+		"lats":          react.LATS{Agent: agent, Breadth: p.Breadth, Attempts: p.Samples, Blind: p.Options[3]},
 	}[p.Name]
 }
 
@@ -151,7 +151,7 @@ func (p plan) stage(timing int) *stage {
 		},
 	}
 	if p.Hedging {
-		s.Hedge = 0.25
+		s.HedgeShare = 0.25
 	}
 	if p.Checked {
 		s.job.Check = m.check(m.passes)

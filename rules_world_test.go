@@ -78,7 +78,7 @@ func (p *provider) Generate(ctx context.Context, req *ramify.Request) (*ramify.R
 	resp, err := p.respond(req, rng, receipt)
 
 	p.mu.Lock()
-	for i := 0; i == 0 || i == 1 && p.Impatient && req.Hedge != nil && req.Hedge(); i++ {
+	for i := 0; i == 0 || i == 1 && p.Impatient && req.MayHedge != nil && req.MayHedge(); i++ {
 		p.bill = p.bill.Plus(ramify.Usage{
 			Requests: 1, InputTokens: resp.InputTokens, OutputTokens: resp.OutputTokens,
 			Cost: new(float64(resp.InputTokens+resp.CacheWriteTokens+3*resp.OutputTokens) / 1e6),
@@ -156,7 +156,7 @@ func (w world) reply(req *ramify.Request, rng *rand.Rand) (r ramify.Reply) {
 			r.Text = "Thought: " + thought() + "\nAction: go " + answer
 		case len(req.Tools) > 0:
 			for range 1 + rng.IntN(2) {
-				r.Calls, tool = append(r.Calls, ramify.Call{Tool: tool, Arguments: `{"answer":"` + answer + `"}`}), "read"
+				r.Calls, tool = append(r.Calls, ramify.NativeCall{Tool: tool, Arguments: `{"answer":"` + answer + `"}`}), "read"
 			}
 		default:
 			r.Text = fmt.Sprintf("Thought: %s\nAction: %s[%s]", thought(), tool, answer)

@@ -14,7 +14,7 @@ import (
 // A Runner starts, resumes, forks and replays runs. Only Model is required. A Runner
 // may run many jobs at once.
 type Runner struct {
-	Model   Model
+	Model   Model   // is used as it is: wrap it in model.Retry and a model.Limit
 	Judge   Model   // answers the roles "value", "vote" and "score"; nil means Model
 	Journal Journal // nil means that a run is kept nowhere but in its Result
 	Budget  Budget  // of each run
@@ -22,9 +22,9 @@ type Runner struct {
 	Price      *Price // of Model; nil if unknown
 	JudgePrice *Price // of Judge, if that is set; nil if unknown
 
-	// Hedge is the share of each limit of the Budget, up to a half, that is set
+	// HedgeShare is the share of each limit of the Budget, up to a half, that is set
 	// aside for sending stalled requests again. It needs a model.Hedge.
-	Hedge float64
+	HedgeShare float64
 
 	// ModelID and JudgeID tell each model, with its server and settings, from any
 	// other. The replies of a model without one cannot be found in a Cache.
@@ -35,7 +35,8 @@ type Runner struct {
 	Cache Cache
 
 	// Watch, if set, is called once a run is in the journal and as it goes on,
-	// with the nodes that are new or changed. The run waits for it.
+	// with the nodes that are new or changed. The run waits for it. With several
+	// jobs at once, it, Approve and Review are called concurrently.
 	Watch func(run Run, changed []Node)
 
 	// Approve decides on a call that waits for a person. If it is nil or returns
@@ -62,7 +63,7 @@ type Job struct {
 	// catches one that was fitted to Check.
 	FinalCheck Check
 
-	ID   string          // of the run; empty means a new random one
+	ID   string          // of the run; empty means a new random one, and Run refuses one that the journal holds
 	Task string          // names the kind of problem
 	Seed int64           // from which each request's seed is derived
 	Spec json.RawMessage // stored with the run, for building its strategy again
@@ -71,11 +72,11 @@ type Job struct {
 // A Result is a run as an invocation left it.
 type Result struct {
 	Tree
-	Spent Usage // by this invocation alone
+	Spent Usage `json:"spent"` // by this invocation alone
 }
 
-// Run solves a job with a strategy. A run that ends Answered or Unsolved is no
-// error. One that ends Failed or Interrupted comes with its cause and its
+// Run solves a job with a strategy. A run that ends Answered, Unsolved or Waiting
+// is no error. One that ends Failed or Interrupted comes with its cause and its
 // Result, and can be resumed. The Result is nil only if the run never began.
 func (rn *Runner) Run(ctx context.Context, s Strategy, job Job) (*Result, error) {
 	r, err := rn.create(ctx, job)
@@ -138,8 +139,8 @@ func (rn *Runner) Resume(ctx context.Context, s Strategy, job Job) (*Result, err
 	return r.grow(ctx, s)
 }
 
-// Replay runs a run of the journal again from its entries alone. It calls no
-// model, tool or check, and writes nothing. A step that is missing or has
+// Replay runs a run of the journal again from its entries alone. It needs no
+// Model, calls no tool or check, and writes nothing. A step that is missing or has
 // another input is an error wrapping [ErrDiverged], and so is another ending.
 func (rn *Runner) Replay(ctx context.Context, s Strategy, id string) (*Result, error) {
 	r, err := rn.reopen(ctx, id)
@@ -184,8 +185,8 @@ func (rn *Runner) equip(ctx context.Context, r *run, job Job) error {
 	if rn.Judge != nil {
 		r.judge, r.JudgePrice, r.judgeID = rn.Judge, rn.JudgePrice, rn.JudgeID
 	}
-	if r.Hedge = rn.Hedge; !(r.Hedge >= 0 && r.Hedge <= 0.5) {
-		return fmt.Errorf("the Runner's Hedge is %v, not a share from 0 to 0.5", r.Hedge)
+	if r.HedgeShare = rn.HedgeShare; !(r.HedgeShare >= 0 && r.HedgeShare <= 0.5) {
+		return fmt.Errorf("the Runner's HedgeShare is %v, not a share from 0 to 0.5", r.HedgeShare)
 	}
 	r.job, r.approve, r.token = job, rn.Approve, rand.Text()
 	if rn.Review != nil {

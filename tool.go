@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 )
 
 // A Tool does something on a model's behalf.
@@ -48,6 +49,9 @@ func (s ToolSpec) TakesObject() bool { return s.Schema != nil && s.Input == "" }
 type ToolCall struct {
 	Input   string `json:"input"`
 	Problem string `json:"-"` // of the run, which fills it in
+
+	// Timeout is the time after which [Node.Use] gives the call up; 0 means none.
+	Timeout time.Duration `json:"-"`
 
 	// Memory holds what earlier calls on this path of the tree chose to
 	// remember, such as the open page. It comes from the journal, so it

@@ -25,7 +25,7 @@ func (t tool) Call(ctx context.Context, _ ramify.ToolCall) (ramify.ToolResult, e
 // using calls a tool, and answers whether that went well.
 func using(t tool, timeout time.Duration) strategy {
 	return func(ctx context.Context, n *ramify.Node) (*ramify.Node, error) {
-		use, err := n.Use(ctx, t, ramify.ToolCall{Input: "x"}, timeout)
+		use, err := n.Use(ctx, t, ramify.ToolCall{Input: "x", Timeout: timeout})
 		n.Answer = strconv.FormatBool(!use.Failed)
 		return n, err
 	}

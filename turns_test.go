@@ -80,7 +80,7 @@ func TestUseOutOfTurnIsAnError(t *testing.T) {
 			return err
 		},
 		"Use": func(ctx context.Context, n *ramify.Node) error {
-			_, err := n.Use(ctx, tool{}, ramify.ToolCall{}, 0)
+			_, err := n.Use(ctx, tool{}, ramify.ToolCall{})
 			return err
 		},
 		"Each": func(ctx context.Context, n *ramify.Node) error {

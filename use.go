@@ -16,8 +16,8 @@ const (
 	toolStep     = "tool"
 )
 
-// A Use is what came of calling a tool.
-type Use struct {
+// A ToolOutcome is what came of calling a tool.
+type ToolOutcome struct {
 	ToolResult
 	Failed bool `json:"failed,omitempty"` // it gave an error, panicked or outlasted its timeout
 	Denied bool `json:"-"`                // a person kept it from being called
@@ -25,45 +25,44 @@ type Use struct {
 
 // Use calls a tool as the action of n, and makes what it returns the
 // observation of n. If the call fails or is denied, the observation says so;
-// the error is for failures of the run, and for [ErrWaiting]. A timeout of 0
-// means none.
+// the error is for failures of the run, and for [ErrWaiting].
 //
 // If the run stopped during a call to a tool that is not read-only, a person
 // decides whether to make that call again.
-func (n *Node) Use(ctx context.Context, tool Tool, call ToolCall, timeout time.Duration) (Use, error) {
+func (n *Node) Use(ctx context.Context, tool Tool, call ToolCall) (ToolOutcome, error) {
 	if n.run.turns.away.Load() {
-		return Use{}, errOutOfTurn
+		return ToolOutcome{}, errOutOfTurn
 	}
 	n.Action, call.Problem = tool.Spec().Action(call.Input), n.Problem()
 	n.Save()
 	for try, again := 1, false; ; try++ {
-		made, known, err := n.try(ctx, tool, call, timeout, try, again)
+		made, known, err := n.try(ctx, tool, call, try, again)
 		if err != nil {
-			return Use{}, err
+			return ToolOutcome{}, err
 		}
 		if again = !known; known && made.Unusable == "" {
 			n.Observation, n.Sources = made.Text, made.Sources
 			n.Save()
-			return made.Use, nil
+			return made.ToolOutcome, nil
 		}
 	}
 }
 
 // A tried call is what the journal keeps of one try.
 type tried struct {
-	Use
+	ToolOutcome
 	Unusable string `json:"unusable,omitempty"` // why it never began, so that a resume may try again unasked
 }
 
 // try makes a call, unless an earlier invocation began it and left its outcome
 // unknown. With again, that is what became of the try before.
-func (n *Node) try(ctx context.Context, tool Tool, call ToolCall, timeout time.Duration, try int, again bool) (made tried, known bool, err error) {
+func (n *Node) try(ctx context.Context, tool Tool, call ToolCall, try int, again bool) (made tried, known bool, err error) {
 	r, spec, action := n.run, tool.Spec(), *n.Action
 	pending, key := Pending{Key: n.ID + "/" + nth(approvalStep, try), Node: n.ID, Action: action, Again: again}, n.ID+"/"+nth(toolStep, try)
 	// A fork needs no approval to reuse the result of a call that needed none.
 	if again || spec.Approve && (r.knows(pending.Key, action) || !r.knows(key, action)) {
 		if decision, err := n.await(ctx, nth(approvalStep, try), pending); err != nil || !decision.Allow {
-			return tried{Use: Use{ToolResult: ToolResult{Text: denial(pending, decision)}, Denied: true}}, true, err
+			return tried{ToolOutcome: ToolOutcome{ToolResult: ToolResult{Text: denial(pending, decision)}, Denied: true}}, true, err
 		}
 	}
 	if !spec.ReadOnly {
@@ -75,16 +74,16 @@ func (n *Node) try(ctx context.Context, tool Tool, call ToolCall, timeout time.D
 	}
 	var unusable error
 	made, err = stepAs(ctx, n, nth(toolStep, try), action, true, func(ctx context.Context) (tried, error) {
-		result, err := callWithin(ctx, tool, call, timeout)
+		result, err := callWithin(ctx, tool, call)
 		switch {
 		case errors.Is(err, ErrToolUnusable):
 			unusable = err
 			return tried{Unusable: err.Error()}, nil
 		case err != nil && ctx.Err() == nil:
-			return tried{Use: Use{ToolResult: ToolResult{Text: "Error: " + err.Error()}, Failed: true}}, nil
+			return tried{ToolOutcome: ToolOutcome{ToolResult: ToolResult{Text: "Error: " + err.Error()}, Failed: true}}, nil
 		}
 		result.Memory, result.Sources = maps.Clone(result.Memory), append([]Source(nil), result.Sources...) // the tool may reuse its own
-		return tried{Use: Use{ToolResult: result}}, err
+		return tried{ToolOutcome: ToolOutcome{ToolResult: result}}, err
 	})
 	if err == nil {
 		err = unusable
@@ -129,8 +128,8 @@ func (e tooSlow) Error() string {
 }
 
 // callWithin leaves behind a tool that ignores its context.
-func callWithin(ctx context.Context, tool Tool, call ToolCall, timeout time.Duration) (ToolResult, error) {
-	if timeout > 0 {
+func callWithin(ctx context.Context, tool Tool, call ToolCall) (ToolResult, error) {
+	if timeout := call.Timeout; timeout > 0 {
 		var late error = tooSlow(timeout)
 		if !tool.Spec().ReadOnly {
 			late = fmt.Errorf("%w. The call may have taken effect, so do not repeat it without checking", late)

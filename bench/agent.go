@@ -86,9 +86,9 @@ func ramifyAgent(s *script, native bool, journal ramify.Journal) agent {
 		reply := ramify.Reply{Text: thought}
 		switch title, id := s.next(req.Problem, req.Sample), callID(req.Sample); {
 		case native && title == "":
-			reply.Calls = []ramify.Call{{ID: id, Tool: "finish", Arguments: `{"answer":"` + answer + `"}`}}
+			reply.Calls = []ramify.NativeCall{{ID: id, Tool: "finish", Arguments: `{"answer":"` + answer + `"}`}}
 		case native:
-			reply.Calls = []ramify.Call{{ID: id, Tool: toolName, Arguments: arguments(title)}}
+			reply.Calls = []ramify.NativeCall{{ID: id, Tool: toolName, Arguments: arguments(title)}}
 		case title == "":
 			reply.Text = "Thought: " + thought + "\nAction: finish[" + answer + "]"
 		default:

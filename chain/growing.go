@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/ask"
 	"github.com/ramify/ramify/internal/reply"
 )
 
@@ -33,7 +34,7 @@ func (c *growing) add(ctx context.Context, r ramify.Reply) error {
 		if err != nil {
 			return err
 		}
-		if r = (ramify.Reply{}); len(resp.Replies) > 0 {
+		if r = (ramify.Reply{}); len(resp.Replies) > 0 && ask.Oversized(resp.Replies[0]) == nil {
 			r = resp.Replies[0]
 		}
 	}
@@ -45,13 +46,16 @@ func (c *growing) addLines(r ramify.Reply) (open bool) {
 	c.cut = r.Cut
 	for rest := strings.TrimSpace(reply.Visible(r.Text)); ; {
 		line, next, more := strings.Cut(rest, "\n")
-		if !c.split || c.end.Depth() >= maxChain-1 {
+		if c.split && c.end.Depth() < maxChain-1 {
+			blank := rest
+			for ; more && strings.TrimSpace(line) == ""; line, next, more = strings.Cut(rest, "\n") {
+				rest = next
+			}
+			c.text += blank[:len(blank)-len(rest)]
+		} else {
 			line, more = rest, false
 		}
-		if rest = next; more && strings.TrimSpace(line) == "" {
-			c.text += line + "\n"
-			continue
-		}
+		rest = next
 		n := c.end.Add(line)
 		switch n.Edit {
 		case ramify.Drop:

@@ -14,8 +14,8 @@ import (
 // the others, until an answer passes the run's check. It is the baseline that a
 // search has to beat at equal cost. Without a check, the first answer stands.
 type Retry struct {
-	Prompt  Prompt
-	Samples int // most attempts; 0 means until the budget is spent
+	Prompt   Prompt
+	Attempts int // most attempts; 0 means until the budget is spent
 }
 
 // Grow implements [ramify.Strategy].
@@ -26,7 +26,7 @@ func (s Retry) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error
 	var got samples
 	var cut cuts
 	tries := 0
-	for !got.final && (s.Samples == 0 || tries < s.Samples) {
+	for !got.final && (s.Attempts == 0 || tries < s.Attempts) {
 		tries++
 		var err error
 		if got, err = s.Prompt.sample(ctx, root, fmt.Sprintf("cot.%d", tries), req, true); err != nil {

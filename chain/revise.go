@@ -18,7 +18,7 @@ import (
 // Without a check, the first answer stands.
 type Revise struct {
 	Prompt   Prompt
-	Samples  int // most attempts; 0 means until the budget is spent
+	Attempts int // most attempts; 0 means until the budget is spent
 	Depth    int // most revisions between a fresh attempt and an answer; 0 means 20
 	Patience int // most attempts in a row without a higher score; 0 means no limit
 }
@@ -68,7 +68,7 @@ func (s Revise) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, erro
 	r := &revision{Revise: s, first: s.Prompt.request("cot", root.Problem(), 1), best: &draft{}}
 	var got samples
 	tries := 0
-	for !got.final && r.stale < stuck && (s.Samples == 0 || tries < s.Samples) && (s.Patience == 0 || r.flat < s.Patience) {
+	for !got.final && r.stale < stuck && (s.Attempts == 0 || tries < s.Attempts) && (s.Patience == 0 || r.flat < s.Patience) {
 		tries++
 		// Fresh attempts are named as those of Retry, so that the two are compared on the same seeds.
 		parent, name, req := root, "cot", r.first

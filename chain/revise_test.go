@@ -98,7 +98,7 @@ func TestReviseChoosesItsMoves(t *testing.T) {
 		{"an unreadable first reply is asked for again", chain.Revise{}, telling, "? 1 7", "new new 1", "7"},
 		{"a revision too long for the context gives way", chain.Revise{}, telling, "1 full full 7", "new 1 warned new", "7"},
 		{"Depth limits a line of revisions", chain.Revise{Depth: 1}, scored, "1 2 3 7", "new 1 1 1", "7"},
-		{"Samples limits the attempts", chain.Revise{Samples: 2}, telling, "1 2 7", "new 1", "1"},
+		{"it keeps to its attempts", chain.Revise{Attempts: 2}, telling, "1 2 7", "new 1", "1"},
 		{"Patience ends with the best score", chain.Revise{Patience: 2}, scored, "1 5 2 3 7", "new 1 5 5", "5"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -129,7 +129,7 @@ func TestReviseTellsTheModel(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			m := &reviser{answers: strings.Fields(tt.answers)}
-			m.run(t, chain.Revise{Samples: len(m.answers)}, ramify.Job{Check: tt.check})
+			m.run(t, chain.Revise{Attempts: len(m.answers)}, ramify.Job{Check: tt.check})
 			if got := m.last(); strings.Contains(got, tt.lacks) || slices.ContainsFunc(tt.has, func(s string) bool { return !strings.Contains(got, s) }) {
 				t.Errorf("told %.400q, want %q without %.20q", got, tt.has, tt.lacks)
 			}
@@ -176,7 +176,7 @@ func TestReviseSamplesAfreshAsRetryDoes(t *testing.T) {
 		solve(t, ramify.Runner{Model: m}, s, offBy)
 		return m.Requests()
 	}
-	retry, revise := ask(chain.Retry{Samples: 4}), ask(chain.Revise{Samples: 4})
+	retry, revise := ask(chain.Retry{Attempts: 4}), ask(chain.Revise{Attempts: 4})
 	for _, i := range []int{0, 3} {
 		if !reflect.DeepEqual(retry[i], revise[i]) {
 			t.Errorf("request %d is %+v, and that of Retry %+v", i, revise[i], retry[i])

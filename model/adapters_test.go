@@ -32,7 +32,7 @@ type adapter struct {
 var adapters = map[string]adapter{
 	"openai": {
 		func(url, name string) ramify.Model {
-			return openai.New(openai.Options{BaseURL: url, Model: name, APIKey: wiretest.Key})
+			return wiretest.Must(openai.New(openai.Options{BaseURL: url, Model: name, APIKey: wiretest.Key}))
 		},
 		`{"choices":[{"message":{"content":%q,"reasoning_content":%q},"finish_reason":%q}],"usage":{"prompt_tokens":%d,"completion_tokens":1}}`, "length",
 		`{"choices":[{"message":{"content":"so","reasoning_content":"SIGNED","tool_calls":[
@@ -40,7 +40,7 @@ var adapters = map[string]adapter{
 	},
 	"anthropic": {
 		func(url, name string) ramify.Model {
-			return anthropic.New(anthropic.Options{BaseURL: url, Model: name, APIKey: wiretest.Key})
+			return wiretest.Must(anthropic.New(anthropic.Options{BaseURL: url, Model: name, APIKey: wiretest.Key}))
 		},
 		`{"content":[{"type":"text","text":%q},{"type":"thinking","thinking":%q}],"stop_reason":%q,"usage":{"input_tokens":%d,"output_tokens":1}}`, "max_tokens",
 		`{"content":[{"type":"thinking","thinking":"","signature":"SIGNED"},{"type":"text","text":"so"},
@@ -159,7 +159,7 @@ func TestCallsComeWithTheirTextUnderTheirOwnNames(t *testing.T) {
 		req.Tools[0].Name, req.Messages[2].Calls[0].Tool = name, name
 		reply := wiretest.Generate(t, m, req).Replies[0]
 		wiretest.Equal(t, "text", reply.Text, "so")
-		wiretest.Equal(t, "calls", reply.Calls, []ramify.Call{{ID: "a", Tool: name, Arguments: `{"x":1}`}, {Tool: "other", Arguments: "{}"}})
+		wiretest.Equal(t, "calls", reply.Calls, []ramify.NativeCall{{ID: "a", Tool: name, Arguments: `{"x":1}`}, {Tool: "other", Arguments: "{}"}})
 		if wiretest.Holds(s.Last(), `"`+name+`"`) || !wiretest.Holds(s.Last()["messages"], wire.Name(name)) {
 			t.Errorf("sent %v", s.Last())
 		}

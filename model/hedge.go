@@ -17,7 +17,7 @@ const (
 
 // Hedge returns a model that sends a stalled request again, and takes the first
 // answer. A request has stalled when it has taken several times as long as others
-// of its role. A hedge needs the run's leave (see [ramify.Runner.Hedge]), and a
+// of its role. A hedge needs the run's leave (see [ramify.Runner.HedgeShare]), and a
 // free place under each of the limits.
 //
 // Put those limits and [Retry] around the result, so that their waiting is not taken for a stall.
@@ -36,7 +36,7 @@ type answer struct {
 
 func (h *hedged) Generate(ctx context.Context, req *ramify.Request) (resp *ramify.Response, err error) {
 	began := time.Now()
-	if req.Hedge == nil {
+	if req.MayHedge == nil {
 		resp, err = h.Model.Generate(ctx, req)
 	} else {
 		resp, err = h.race(ctx, req)
@@ -90,7 +90,7 @@ func (h *hedged) race(ctx context.Context, req *ramify.Request) (*ramify.Respons
 			}
 			switch leave, ok := enterAll(h.limits); {
 			case !ok:
-			case req.Hedge():
+			case req.MayHedge():
 				send(leave)
 				left--
 			default:

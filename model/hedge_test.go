@@ -63,7 +63,7 @@ func TestHedge(t *testing.T) {
 					_, _ = m.Generate(t.Context(), &ramify.Request{})
 				}
 				hedges, start := 0, time.Now()
-				_, err := m.Generate(t.Context(), &ramify.Request{Role: tt.role, Hedge: func() bool {
+				_, err := m.Generate(t.Context(), &ramify.Request{Role: tt.role, MayHedge: func() bool {
 					granted := hedges < tt.leave
 					if granted {
 						hedges++
@@ -92,7 +92,7 @@ func TestAServersQueueIsNoStall(t *testing.T) {
 			var requests sync.WaitGroup
 			for range level {
 				requests.Go(func() {
-					_, _ = m.Generate(t.Context(), &ramify.Request{Hedge: func() bool {
+					_, _ = m.Generate(t.Context(), &ramify.Request{MayHedge: func() bool {
 						t.Error("a request that waits its turn was hedged")
 						return false
 					}})

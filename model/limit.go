@@ -16,6 +16,8 @@ import (
 // for each round of answers, up to what it was. If scattered refusals go on well
 // below the limit that was halved, sending fewer does not help: the limit grows
 // back quickly, and halves next when eight requests in a row are refused.
+//
+// The zero value is a limit of one. A Limit is safe for concurrent use.
 type Limit struct {
 	mu      sync.Mutex
 	window  window
@@ -87,6 +89,9 @@ func (l *Limit) leave(ticket int, err error) {
 }
 
 func (l *Limit) admit() {
+	if l.window.most == 0 {
+		l.window.most, l.window.places = 1, 1
+	}
 	for ; len(l.waiting) > 0 && l.taken < l.window.places; l.taken++ {
 		l.waiting[0] <- l.window.ticket()
 		l.waiting = l.waiting[1:]

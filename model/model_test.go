@@ -148,3 +148,10 @@ func TestRetryWaitsItsTurnWhileOthersAreAnswered(t *testing.T) {
 		})), 16)
 	})
 }
+
+func TestZeroValuesWork(t *testing.T) {
+	resp, err := new(model.Limit).Wrap(modeltest.Script()).Generate(t.Context(), &ramify.Request{})
+	if err != nil || len(resp.Replies) != 1 {
+		t.Errorf("got %+v, %v", resp, err)
+	}
+}

@@ -100,7 +100,7 @@ func lookUp() ramify.Request {
 	req := ramify.Request{MaxTokens: 40, Temperature: new(0.0), Tools: []ramify.ToolSpec{{Name: "search", Input: "city"}}}
 	for _, city := range []string{"Rome", "Oslo", "Lima"} {
 		req.Messages = append(req.Messages, ramify.User("Search for "+city),
-			ramify.Message{Role: "assistant", Calls: []ramify.Call{{ID: city, Tool: "search", Arguments: `{"city": "` + city + `"}`}}},
+			ramify.Message{Role: "assistant", Calls: []ramify.NativeCall{{ID: city, Tool: "search", Arguments: `{"city": "` + city + `"}`}}},
 			ramify.Message{Role: "tool", CallID: city, Content: "Found."})
 	}
 	req.Messages = append(req.Messages, ramify.User("Search for Paris"))
@@ -135,7 +135,7 @@ func TestRealLlamaServer(t *testing.T) {
 	start(t, exec.Command(llamaServer(t), "-m", weights(t), "--host", "127.0.0.1", "--port", port, "--offline", "--no-webui",
 		"-t", "1", "-np", "1", "-c", "512", "--api-key", wiretest.Key, "--jinja", "--chat-template-file", template), url+"/health")
 
-	chat := openai.New(openai.Options{BaseURL: url + "/v1", APIKey: wiretest.Key, Model: "m"})
+	chat := wiretest.Must(openai.New(openai.Options{BaseURL: url + "/v1", APIKey: wiretest.Key, Model: "m"}))
 	wiretest.Equal(t, "native", chat.Native(t.Context()), true)
 
 	// This front has no chat completions, and passes the rest on.
@@ -144,9 +144,9 @@ func TestRealLlamaServer(t *testing.T) {
 
 	for name, m := range map[string]ramify.Model{
 		"chat completions":  chat,
-		"responses":         openai.New(openai.Options{BaseURL: front.URL + "/v1", APIKey: wiretest.Key, Model: "m"}),
-		"messages":          anthropic.New(anthropic.Options{BaseURL: url, APIKey: wiretest.Key, Model: "m"}),
-		"messages by token": anthropic.New(anthropic.Options{BaseURL: url, AuthToken: wiretest.Key, Model: "m"}),
+		"responses":         wiretest.Must(openai.New(openai.Options{BaseURL: front.URL + "/v1", APIKey: wiretest.Key, Model: "m"})),
+		"messages":          wiretest.Must(anthropic.New(anthropic.Options{BaseURL: url, APIKey: wiretest.Key, Model: "m"})),
+		"messages by token": wiretest.Must(anthropic.New(anthropic.Options{BaseURL: url, AuthToken: wiretest.Key, Model: "m"})),
 	} {
 		t.Run(name, func(t *testing.T) {
 			checkCall(t, m)
@@ -156,7 +156,7 @@ func TestRealLlamaServer(t *testing.T) {
 			checkFails(t, m, digits(600), "full")
 		})
 	}
-	checkFails(t, anthropic.New(anthropic.Options{BaseURL: url, APIKey: "wrong", Model: "m"}), digits(2), "unauthorized")
+	checkFails(t, wiretest.Must(anthropic.New(anthropic.Options{BaseURL: url, APIKey: "wrong", Model: "m"})), digits(2), "unauthorized")
 }
 
 func proxyTo(t *testing.T, address string) http.Handler {

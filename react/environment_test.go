@@ -118,7 +118,7 @@ func TestEachStyleSeesItsOwnThoughts(t *testing.T) {
 func TestAPlainAgentIsNotShownTheValidActions(t *testing.T) {
 	for _, plain := range []bool{false, true} {
 		m := script("dig")
-		solve(t, m, react.Agent{Env: &corridor{}, Plain: plain}, nil)
+		solve(t, m, react.Agent{Env: &corridor{}, Paper: plain}, nil)
 		equal(t, "shown", strings.Contains(text(lastRequest(m))+lastRequest(m).Grammar, "back"), !plain)
 	}
 }

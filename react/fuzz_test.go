@@ -19,7 +19,7 @@ func FuzzAgent(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, name, arguments string, checked bool) {
 		said := ramify.Reply{Text: text}
 		if name != "" {
-			said.Calls = []ramify.Call{{ID: "1", Tool: name, Arguments: arguments}}
+			said.Calls = []ramify.NativeCall{{ID: "1", Tool: name, Arguments: arguments}}
 		}
 		m := modeltest.Func(func(context.Context, *ramify.Request) (*ramify.Response, error) {
 			return &ramify.Response{Replies: []ramify.Reply{said}, Final: true}, nil

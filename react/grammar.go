@@ -50,7 +50,7 @@ func (w *work) toolRules(at *turn) []string {
 // commandRules allows an environment's valid actions, less those that the agent
 // has just been repeating.
 func (w *work) commandRules(at *turn) []string {
-	if w.Plain || len(at.seen.Actions) == 0 {
+	if w.Paper || len(at.seen.Actions) == 0 {
 		return []string{commandRule}
 	}
 	actions := slices.Clone(at.seen.Actions)

@@ -34,7 +34,7 @@ func (s ThenVote) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, er
 // more than half of them agree on an answer that stands, or the check accepts one. If the agent finds no
 // answer either, the commonest one counts.
 //
-// With a Plain agent half is enough, and the agent has the last word, as in the paper.
+// With the agent's Paper set, half is enough, and the agent has the last word, as in the paper.
 type VoteThen struct {
 	Vote  chain.SelfConsistency
 	Agent Agent
@@ -50,7 +50,7 @@ func (s VoteThen) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, er
 	stands := err == nil && winner.Fate == ""
 	if stands {
 		lead := 2*votes(root, winner.State) - cmp.Or(s.Vote.Samples, chain.DefaultVotes)
-		if lead > 0 || winner.Verified || lead == 0 && s.Agent.Plain {
+		if lead > 0 || winner.Verified || lead == 0 && s.Agent.Paper {
 			return winner, nil
 		}
 	}
@@ -58,7 +58,7 @@ func (s VoteThen) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, er
 	if short == nil {
 		answer, err = s.Agent.Grow(ctx, root)
 	}
-	if stands && !s.Agent.Plain && (errors.Is(err, ramify.ErrUnsolved) || errors.Is(err, ramify.ErrBudget)) {
+	if stands && !s.Agent.Paper && (errors.Is(err, ramify.ErrUnsolved) || errors.Is(err, ramify.ErrBudget)) {
 		root.Warn("the agent found no answer, so this is the commonest of the model's own, without a majority")
 		return winner, nil
 	}

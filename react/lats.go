@@ -18,7 +18,7 @@ import (
 //
 // The first attempt is the agent's own. Each later one descends by upper
 // confidence bounds to a step whose alternatives are untried, samples and judges
-// those, and plays the best to its end. With a Plain agent, every step of every
+// those, and plays the best to its end. With the agent's Paper set, every step of every
 // attempt is sampled and judged, as in the paper.
 //
 // Each branch has its own tool memory and episode. A tool that is not read-only
@@ -26,7 +26,7 @@ import (
 // person allows it, and the search never goes back behind that call.
 type LATS struct {
 	Agent    Agent
-	Samples  int  // alternatives sampled for a step; 0 means 3
+	Breadth  int  // alternatives sampled for a step; 0 means 3
 	Attempts int  // 0 means 5
 	Blind    bool // ignore the environment's reward, as one must if it comes from the expected answer
 }
@@ -46,7 +46,7 @@ func (l LATS) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error)
 		return nil, err
 	}
 	defer w.end()
-	w.branches, w.insist = true, !w.Plain
+	w.branches, w.insist = true, !w.Paper
 	s := &search{LATS: l, work: w, top: &branch{turn: start, visits: 1}}
 	won, err := s.run(ctx)
 	if won == nil && len(s.endings) > 0 && (err == nil || errors.Is(err, ramify.ErrBudget)) {
@@ -108,7 +108,7 @@ func (s *search) attempt(ctx context.Context, b *branch) (*branch, error) {
 		if s.stops(b) {
 			return b, nil
 		}
-		children, err := s.expand(ctx, b, wide || s.Plain)
+		children, err := s.expand(ctx, b, wide || s.Paper)
 		switch {
 		case errors.Is(err, ramify.ErrUnsolved) && !wide && b.parent != nil: // its replies were unreadable
 			return b, nil
@@ -129,7 +129,7 @@ func (s *search) stops(b *branch) bool {
 func (s *search) expand(ctx context.Context, b *branch, wide bool) ([]*branch, error) {
 	samples := 1
 	if s.heat = 0; wide {
-		samples, s.heat, b.widened = cmp.Or(s.Samples, 3), 1, true
+		samples, s.heat, b.widened = cmp.Or(s.Breadth, 3), 1, true
 	}
 	moves, err := s.think(ctx, b.turn, samples)
 	if err != nil {

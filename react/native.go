@@ -34,7 +34,7 @@ func (w *work) appendNativeHistory(messages []ramify.Message, turns []*turn) []r
 		}
 		used[id] = true
 		words := w.word(t, observation)
-		messages[caller].Calls = append(messages[caller].Calls, ramify.Call{ID: id, Tool: t.act.Tool, Arguments: words.said})
+		messages[caller].Calls = append(messages[caller].Calls, ramify.NativeCall{ID: id, Tool: t.act.Tool, Arguments: words.said})
 		messages = append(messages, ramify.Message{Role: "tool", CallID: id, Content: words.heard})
 	}
 	return messages

@@ -38,7 +38,7 @@ func (c *caller) Generate(_ context.Context, req *ramify.Request) (*ramify.Respo
 func calls(text string, toolsAndArguments ...string) ramify.Reply {
 	r := ramify.Reply{Text: text}
 	for i := 0; i < len(toolsAndArguments); i += 2 {
-		r.Calls = append(r.Calls, ramify.Call{Tool: toolsAndArguments[i], Arguments: toolsAndArguments[i+1]})
+		r.Calls = append(r.Calls, ramify.NativeCall{Tool: toolsAndArguments[i], Arguments: toolsAndArguments[i+1]})
 	}
 	return r
 }

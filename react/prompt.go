@@ -137,7 +137,7 @@ func (w *work) advice(at *turn, ruledOut []string) []string {
 	}
 	// Examples teach the commands, so with them the list is for an agent that has gone astray.
 	astray := at.repeats > 1 || at.act != nil && at.act.move && !allows(at.prev.seen.Actions, at.act.String())
-	if len(at.seen.Actions) > 0 && !w.Plain && (len(w.Examples) == 0 || astray) {
+	if len(at.seen.Actions) > 0 && !w.Paper && (len(w.Examples) == 0 || astray) {
 		advice = append(advice, "Possible actions: "+shorten(strings.Join(at.seen.Actions, " | "), longest))
 	}
 	if w.mustAnswer(at) {

@@ -28,7 +28,7 @@ func TestAVoteThatTheBudgetCutShortGoesOnUnderALargerOne(t *testing.T) {
 		return resp, nil
 	})
 	rejects := func(context.Context, string) (string, error) { return "wrong", nil }
-	s := react.VoteThen{Vote: chain.SelfConsistency{Samples: 7}, Agent: react.Agent{Tools: always("!"), Plain: true, MaxSteps: 2}}
+	s := react.VoteThen{Vote: chain.SelfConsistency{Samples: 7}, Agent: react.Agent{Tools: always("!"), Paper: true, MaxSteps: 2}}
 	for _, check := range []ramify.Check{nil, rejects} {
 		job := ramify.Job{ID: "r", Problem: question, Check: check}
 		want := ended(t, ramify.Unsolved)((&ramify.Runner{Model: m}).Run(t.Context(), s, job))
@@ -50,7 +50,7 @@ func TestLATSHasNoEffectOnTheStrengthOfTooFewSamples(t *testing.T) {
 		return &ramify.Response{Replies: []ramify.Reply{{Text: "Action: read[x]"}}}, nil
 	})
 	runner := ramify.Runner{Model: oneAtATime, Budget: ramify.Budget{Requests: 1}}
-	got, err := runner.Run(t.Context(), react.LATS{Agent: react.Agent{Tools: always("!"), Plain: true}}, ramify.Job{Problem: question})
+	got, err := runner.Run(t.Context(), react.LATS{Agent: react.Agent{Tools: always("!"), Paper: true}}, ramify.Job{Problem: question})
 	if err != nil || !got.OutOfBudget {
 		t.Errorf("the run is %s (%s), %v", got.Status, got.Reason, err)
 	}

@@ -38,9 +38,9 @@ type Agent struct {
 	MaxSteps    int           // replies that are acted on; 0 means 10, or 50 in an Env
 	ToolTimeout time.Duration // 0 means a minute
 
-	// Plain follows the paper: the agent is not told when it repeats itself, is not
+	// Paper keeps to the paper's procedure: the agent is not told when it repeats itself, is not
 	// asked for an answer at its last step, and is not shown an Env's valid actions.
-	Plain bool
+	Paper bool
 }
 
 // A Style says how an agent thinks.
@@ -57,7 +57,7 @@ const (
 
 // Grow implements [ramify.Strategy].
 func (a Agent) Grow(ctx context.Context, root *ramify.Node) (*ramify.Node, error) {
-	return a.grow(ctx, root, !a.Plain)
+	return a.grow(ctx, root, !a.Paper)
 }
 
 // grow lets the agent work. With insist, it demands an answer before it gives up.

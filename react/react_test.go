@@ -62,7 +62,7 @@ func TestEpisodes(t *testing.T) {
 			actions: "echo[a] finish[x]", answer: "x", requests: 2, told: "best answer to the question", warning: "limit of 2 steps"},
 		{name: "the step limit keeps the path and invents no answer", agent: react.Agent{MaxSteps: 2}, replies: "echo[a]|echo[b]",
 			actions: "echo[a]", requests: 2, told: "best answer to the question", reason: "limit of 2 steps"},
-		{name: "a Plain agent is left alone", agent: react.Agent{Plain: true, MaxSteps: 5}, replies: "echo[a]",
+		{name: "a Paper agent is left alone", agent: react.Agent{Paper: true, MaxSteps: 5}, replies: "echo[a]",
 			actions: "echo[a] echo[a] echo[a] echo[a] echo[a]", requests: 5, told: "a!", reason: "limit of 5 steps"},
 
 		{name: "a tool's error is an observation", replies: "echo[a]|echo[fail]|finish[x]",
@@ -91,7 +91,7 @@ func TestEpisodes(t *testing.T) {
 				holds(t, "last message", lastMessage(m), tt.told)
 				holds(t, "reason", r.Reason, tt.reason)
 				holds(t, "warnings", strings.Join(r.Warnings, "\n"), tt.warning)
-				if tt.agent.Plain {
+				if tt.agent.Paper {
 					equal(t, "last message", lastMessage(m), "Observation: a!")
 				}
 			})
@@ -107,7 +107,7 @@ func riverAgent(t *testing.T) react.Agent {
 		t.Fatal(err)
 	}
 	t.Setenv("RAMIFY_CACHE_DIR", t.TempDir())
-	library, err := docs.Open(t.Context(), path)
+	library, err := docs.Open(t.Context(), []string{path}, docs.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

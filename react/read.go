@@ -40,7 +40,7 @@ func (w *work) call(tool, input string) act {
 // among objects to an answer that holds none of the possible ones.
 func (w *work) among(text string) error {
 	named := func(answer string) bool { return strings.Contains(reply.Normalize(text), reply.Normalize(answer)) }
-	if len(w.Answers) == 0 || w.Plain || slices.ContainsFunc(w.Answers, named) {
+	if len(w.Answers) == 0 || w.Paper || slices.ContainsFunc(w.Answers, named) {
 		return nil
 	}
 	return errors.New("the answer must be one of: " + strings.Join(w.Answers, ", "))
@@ -106,7 +106,7 @@ func (w *work) readCalls(r ramify.Reply) (move, error) {
 	return m, nil
 }
 
-func (w *work) readCall(c ramify.Call) (act, error) {
+func (w *work) readCall(c ramify.NativeCall) (act, error) {
 	name, err := reply.Tool(c.Tool, w.names)
 	if err != nil {
 		return act{}, err
@@ -134,7 +134,7 @@ func (w *work) readCall(c ramify.Call) (act, error) {
 
 func (w *work) readMove(at *turn, r ramify.Reply) (move, error) {
 	valid := at.seen.Actions
-	if w.Plain {
+	if w.Paper {
 		valid = nil
 	}
 	got, err := reply.ReadMove(r.Text, valid)
@@ -148,10 +148,10 @@ func (w *work) readMove(at *turn, r ramify.Reply) (move, error) {
 	case got.Command == "":
 		return move{thought: got.Thought}, nil
 	}
-	a := act{Action: ramify.Action{Tool: ramify.Move, Input: got.Command}, move: true}
+	a := act{Action: ramify.Action{Tool: ramify.MoveTool, Input: got.Command}, move: true}
 	if name, input, ok := reply.SplitCommand(got.Command); ok && w.tools[name] != nil {
 		a = w.call(name, input)
-	} else if ok && name != ramify.Move {
+	} else if ok && name != ramify.MoveTool {
 		a.Action = ramify.Action{Tool: name, Input: input}
 	}
 	return move{thought: got.Thought, acts: []act{a}}, nil

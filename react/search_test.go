@@ -27,7 +27,7 @@ func byRole(replies map[string]string, sure string) *modeltest.Fake {
 func TestHybrids(t *testing.T) {
 	agent, vote := react.Agent{Tools: []ramify.Tool{echo("echo")}, MaxSteps: 2}, chain.SelfConsistency{Samples: 4}
 	plain := agent
-	plain.Plain = true
+	plain.Paper = true
 	for _, tt := range []struct {
 		name            string
 		strategy        ramify.Strategy

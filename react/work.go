@@ -141,7 +141,7 @@ func (w *work) do(ctx context.Context, t *turn) error {
 	if w.branches && !tool.Spec().ReadOnly {
 		tool = approved{tool}
 	}
-	use, err := n.Use(ctx, tool, ramify.ToolCall{Input: a.Input, Memory: t.memory}, cmp.Or(w.ToolTimeout, time.Minute))
+	use, err := n.Use(ctx, tool, ramify.ToolCall{Input: a.Input, Memory: t.memory, Timeout: cmp.Or(w.ToolTimeout, time.Minute)})
 	if err != nil {
 		return err
 	}
@@ -177,7 +177,7 @@ func (w *work) see(ctx context.Context, t *turn, seen ramify.Observation) error 
 
 // notice tells the agent if a new turn repeats an earlier one.
 func (w *work) notice(t *turn) *turn {
-	if w.Plain {
+	if w.Paper {
 		return t
 	}
 	if t.repeats = t.count(w.Env != nil); t.repeats > 1 {

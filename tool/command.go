@@ -14,10 +14,6 @@ import (
 	"github.com/ramify/ramify/internal/shell"
 )
 
-// ErrCannotRun is wrapped by the error of a call whose command is missing, is
-// not executable or is not valid shell.
-var ErrCannotRun = shell.ErrCannotRun
-
 // CommandOptions say where and how long a command runs.
 type CommandOptions struct {
 	Dir     string        // "" means the current folder
@@ -36,7 +32,8 @@ type CommandOptions struct {
 //
 // The model reads the command's standard output, or standard error if that is
 // all there is, up to 256 KiB. If the exit status is not 0, it reads an excerpt
-// of both as an error.
+// of both as an error. If the command is missing, is not executable or is not valid
+// shell, the error wraps [ramify.ErrToolUnusable], which fails the run.
 func Command(spec ramify.ToolSpec, line string, opts CommandOptions) (ramify.Tool, error) {
 	read := func(input string) (string, error) { return input, nil }
 	if spec.Schema != nil {
@@ -61,7 +58,9 @@ func Command(spec ramify.ToolSpec, line string, opts CommandOptions) (ramify.Too
 			return "", err
 		}
 		r, err := cmd.RunFor(ctx, call.Problem, stdin)
-		if err != nil {
+		if errors.Is(err, shell.ErrCannotRun) {
+			return "", unusable{err}
+		} else if err != nil {
 			return "", err
 		}
 		if r.Exit != 0 {
@@ -71,3 +70,8 @@ func Command(spec ramify.ToolSpec, line string, opts CommandOptions) (ramify.Too
 		return cmp.Or(shell.Excerpt(r.Stdout, room), shell.Excerpt(r.Stderr, room), "It succeeded and printed nothing."), nil
 	}}, nil
 }
+
+// An unusable error matches [ramify.ErrToolUnusable], without its words.
+type unusable struct{ error }
+
+func (e unusable) Unwrap() []error { return []error{e.error, ramify.ErrToolUnusable} }

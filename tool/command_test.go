@@ -49,8 +49,8 @@ func TestCommandFaults(t *testing.T) {
 		t.Error("a broken schema was accepted")
 	}
 	missing, _ := tool.Command(ramify.ToolSpec{Name: "t"}, "./missing", opts)
-	if _, err := missing.Call(t.Context(), ramify.ToolCall{}); !errors.Is(err, tool.ErrCannotRun) {
-		t.Errorf("error %v, want ErrCannotRun", err)
+	if _, err := missing.Call(t.Context(), ramify.ToolCall{}); !errors.Is(err, ramify.ErrToolUnusable) {
+		t.Errorf("error %v, want ramify.ErrToolUnusable", err)
 	}
 	slow, _ := tool.Command(ramify.ToolSpec{Name: "t"}, "sleep 600", tool.CommandOptions{Timeout: time.Millisecond})
 	if got := observe(t, slow, ""); got != "Error: It did not finish within 1ms." {

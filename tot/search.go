@@ -15,7 +15,8 @@ type Search interface {
 	Search(ctx context.Context, s Space) (*ramify.Node, error)
 }
 
-// A Space is a [Tree] in one run, as its search sees it.
+// A Space is a [Tree] in one run, as its search sees it. Only this package
+// implements it, and it may gain methods; embed one to watch a search.
 type Space interface {
 	Root() *ramify.Node
 
@@ -33,6 +34,8 @@ type Space interface {
 	// Rounds returns how often a node was expanded, and whether doing so again
 	// may bring something new.
 	Rounds(n *ramify.Node) (rounds int, more bool)
+
+	sealed()
 }
 
 // worth is the value of a node, or of its nearest judged ancestor.

@@ -184,3 +184,5 @@ func (s *space[S]) Judge(ctx context.Context, nodes []*ramify.Node, keep int) er
 	}
 	return err
 }
+
+func (*space[S]) sealed() {}

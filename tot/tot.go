@@ -38,7 +38,7 @@ type Tree[S any] struct {
 }
 
 // Thoughts says what a thought is. Its functions must be deterministic, and
-// must not change a state that they are given.
+// must not change a state that they are given. Next and Answer are required.
 type Thoughts[S any] struct {
 	// These are for the built-in prompts.
 	Goal     string // what to do with a problem, if its own words do not say
@@ -90,7 +90,8 @@ type Evaluator[S any] interface {
 	Evaluate(ctx context.Context, ps []Position[S], keep int) error
 }
 
-// A Position is a node with its state.
+// A Position is a node with its state. A [Tree] makes them, and the generators
+// and evaluators of this package take no other.
 type Position[S any] struct {
 	Node  *ramify.Node
 	State S

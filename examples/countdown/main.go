@@ -30,7 +30,10 @@ func main() {
 		},
 		Answer: func(c count) (string, bool) { return fmt.Sprint(c), c == 1 },
 	}}
-	model := openai.New(openai.Options{BaseURL: os.Getenv("OPENAI_BASE_URL"), APIKey: os.Getenv("OPENAI_API_KEY"), Model: os.Getenv("OPENAI_MODEL")})
+	model, err := openai.New(openai.Options{BaseURL: os.Getenv("OPENAI_BASE_URL"), APIKey: os.Getenv("OPENAI_API_KEY"), Model: os.Getenv("OPENAI_MODEL")})
+	if err != nil {
+		log.Fatal(err)
+	}
 	result, err := (&ramify.Runner{Model: model}).Run(context.Background(), tree, ramify.Job{Problem: "Get from 50 to 1."})
 	if err != nil {
 		log.Fatal(err)

@@ -69,7 +69,8 @@ type planner struct{}
 
 func (planner) Generate(ctx context.Context, p tot.Position[stop]) (thoughts []string, more bool, err error) {
 	call := ramify.ToolCall{Input: fmt.Sprintf(`{"station": %q, "after": %d}`, p.State.station, p.State.hour)}
-	board, err := p.Node.Use(ctx, departures, call, time.Minute)
+	call.Timeout = time.Minute
+	board, err := p.Node.Use(ctx, departures, call)
 	if err != nil || board.Text == "" {
 		return nil, false, err
 	}
@@ -91,7 +92,10 @@ func main() {
 			Answer: func(s stop) (string, bool) { return s.String(), s.station == "Eaton" },
 		},
 	}
-	model := openai.New(openai.Options{BaseURL: os.Getenv("OPENAI_BASE_URL"), APIKey: os.Getenv("OPENAI_API_KEY"), Model: os.Getenv("OPENAI_MODEL")})
+	model, err := openai.New(openai.Options{BaseURL: os.Getenv("OPENAI_BASE_URL"), APIKey: os.Getenv("OPENAI_API_KEY"), Model: os.Getenv("OPENAI_MODEL")})
+	if err != nil {
+		log.Fatal(err)
+	}
 	result, err := (&ramify.Runner{Model: model}).Run(context.Background(), tree, ramify.Job{Problem: "Get from Ashby to Eaton today."})
 	if err != nil {
 		log.Fatal(err)

@@ -139,14 +139,14 @@ func TestWhole(t *testing.T) {
 }
 
 func TestTooManyCallsAreNotRead(t *testing.T) {
-	calls := make([]ramify.Call, limit.ReplyCalls+1)
+	calls := make([]ramify.NativeCall, limit.ReplyCalls+1)
 	if err := Oversized(ramify.Reply{Calls: calls[1:]}); err != nil {
 		t.Error(err)
 	}
 	if err := Oversized(ramify.Reply{Calls: calls}); err == nil || !strings.Contains(err.Error(), "128 calls") {
 		t.Errorf("got %v", err)
 	}
-	if Oversized(ramify.Reply{Calls: []ramify.Call{{Tool: "t", Arguments: strings.Repeat("a", limit.Reply)}}}) == nil {
+	if Oversized(ramify.Reply{Calls: []ramify.NativeCall{{Tool: "t", Arguments: strings.Repeat("a", limit.Reply)}}}) == nil {
 		t.Error("arguments do not count")
 	}
 }

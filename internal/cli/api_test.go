@@ -90,6 +90,8 @@ func promiseJSON(t *testing.T, s apitest.Surface) {
 		reflect.TypeFor[export.Conversation](): "export-sft",
 		reflect.TypeFor[export.Pair]():         "export-dpo",
 		reflect.TypeFor[tune.Report]():         "tune",
+		reflect.TypeFor[workerStart]():         "worker",
+		reflect.TypeFor[stopping]():            "stop",
 	})
 	action, err := json.Marshal(ramify.Action{Tool: "search", Input: "Lake Baikal"})
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/screen"
+	"github.com/ramify/ramify/internal/shell"
 	"github.com/ramify/ramify/internal/spec"
 	"github.com/ramify/ramify/internal/telemetry"
 )
@@ -93,7 +94,9 @@ With no --model it downloads a small one and runs it on this machine.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			a.started = true
+			if a.started = true; shell.HoldsSecret(a.store) {
+				os.Setenv("RAMIFY_STORE", a.store) // so that its password is hidden where a tool prints it
+			}
 			return a.observe(cmd)
 		},
 	}

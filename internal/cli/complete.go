@@ -88,7 +88,7 @@ func (a *app) completeFlag(cmd *cobra.Command, f *pflag.Flag) cobra.CompletionFu
 		return a.completeRunFlag
 	case "at":
 		return a.completeNodes
-	case "batch", "eval":
+	case "batch":
 		return a.completeBatches
 	case "store", "student":
 		return completeFiles

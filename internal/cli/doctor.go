@@ -39,7 +39,7 @@ func (a *app) doctor(ctx context.Context, s spec.Spec) error {
 	type check struct {
 		spec.Finding
 		OK      bool   `json:"ok"`
-		Problem string `json:"problem,omitempty"`
+		Problem string `json:"reason,omitempty"`
 	}
 	var checks []check
 	var text strings.Builder

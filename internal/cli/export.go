@@ -46,9 +46,9 @@ are the short ones of a tuned model, without worked examples.`,
 	f.StringSliceVar(&flags.As, "as", nil, "write each run for this `list` of strategies, such as io (or standard), cot, act and react (default: its own)")
 	f.StringVar(&flags.filter.Task, "task", "", "only runs of the task with this `name`")
 	f.StringVar(&flags.filter.Strategy, "strategy", "", "only runs of the strategy with this `name`")
-	f.StringSliceVar(&flags.evals, "eval", nil, "only runs of the evals with this `list` of IDs")
+	f.StringSliceVar(&flags.evals, "batch", nil, "only runs of the evals with this `list` of IDs")
 	f.Var(momentFlag(&flags.filter.Since), "since", "only runs younger than this `age`, such as 36h or 30d, or than a date")
-	f.Var(positive(&flags.Limit), "limit", "most examples, drawn evenly from all")
+	f.Var(positive(&flags.Limit), "max-examples", "most examples, drawn evenly from all")
 	f.StringVar(&flags.validation, "validation", "", "write the examples of some problems to this new `file` instead")
 	f.Var(amount(&flags.Validation, 1), "validation-share", "share of those problems (default 0.1)")
 	return cmd

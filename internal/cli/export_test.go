@@ -56,7 +56,7 @@ func TestExportKeepsProblemsApart(t *testing.T) {
 	u.write("puzzles.txt", puzzles)
 	u.run(0, strings.Fields("eval --task game24 --data puzzles.txt --model random --max-requests 40")...)
 	batch, _, _ := strings.Cut(u.json(0, "show", "last").Run, "-")
-	train := u.run(0, "export", "--eval", batch, "--validation", "v.jsonl", "--validation-share", "0.5").stdout.String()
+	train := u.run(0, "export", "--batch", batch, "--validation", "v.jsonl", "--validation-share", "0.5").stdout.String()
 	prompts := map[string]bool{}
 	type line struct{ Messages []ramify.Message }
 	for _, l := range jsonLines[line](t, train) {
@@ -79,7 +79,7 @@ func TestExportAndTuneRefuseBadInput(t *testing.T) {
 	for command, want := range map[string]string{
 		"export --format csv":                        "sft or dpo",
 		"export --as poem":                           "unknown strategy",
-		"export --eval nothing":                      "no eval",
+		"export --batch nothing":                     "no eval",
 		"export --validation puzzles.txt":            "new file",
 		"export --validation-share 0.5":              "--validation",
 		"export --validation v --validation-share 1": "below 1",

@@ -72,6 +72,10 @@ ramify resume goes on with one, and the same eval command with all of its own.`,
 	return cmd
 }
 
+type stopping struct {
+	Stopped []string `json:"stopped"`
+}
+
 // stop stops the named runs, or all if there is no name.
 func (a *app) stop(ctx context.Context, names []string) error {
 	db, err := a.openShared(ctx, "only a PostgreSQL store has a queue, and any other run stops with its process")
@@ -107,5 +111,5 @@ func (a *app) stop(ctx context.Context, names []string) error {
 			}
 		}
 	}
-	return a.print(map[string][]string{"stopped": stopped}, "Stopped "+view.Count(len(stopped), "run")+".\n")
+	return a.print(stopping{stopped}, "Stopped "+view.Count(len(stopped), "run")+".\n")
 }

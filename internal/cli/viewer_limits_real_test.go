@@ -56,7 +56,7 @@ func TestRealViewerKeepsTextAsText(t *testing.T) {
 	encode := func(v any) json.RawMessage { data, _ := json.Marshal(v); return data }
 	action := ramify.Action{Tool: text, Input: text}
 	sources := []ramify.Source{{Title: text, Location: "javascript:window.ran=1"}, {Title: text, Location: text}}
-	calls := []ramify.Call{{ID: text, Tool: text, Arguments: text}}
+	calls := []ramify.NativeCall{{ID: text, Tool: text, Arguments: text}}
 	run := ramify.Run{
 		ID: "marked", Task: text, Problem: text, Spec: encode(map[string]string{"strategy": text, "model": text}),
 		Status: ramify.Unsolved, Reason: text, Answer: text, AnswerNode: "0.1", Warnings: []string{text}, Metrics: map[string]float64{text: 1},

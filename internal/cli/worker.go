@@ -23,6 +23,12 @@ type workerFlags struct {
 	addr                    string
 }
 
+// A workerStart is the one value that a worker prints.
+type workerStart struct {
+	Status string `json:"status"`
+	URL    string `json:"url,omitempty"`
+}
+
 func (a *app) workerCommand() *cobra.Command {
 	var flags workerFlags
 	cmd := &cobra.Command{
@@ -75,7 +81,7 @@ func (a *app) work(ctx context.Context, flags workerFlags) error {
 	w.Builder = &spec.Builder{Journal: w.Store, Parallel: flags.parallel, Rate: flags.rate, Telemetry: a.telemetry, Notify: a.screen.Line, Progress: a.transfer}
 	defer w.Builder.Close()
 
-	started := map[string]string{"status": "working"}
+	started := workerStart{Status: "working"}
 	if flags.addr != "" {
 		listener, token, err := listen(flags.addr)
 		if err != nil {
@@ -88,12 +94,12 @@ func (a *app) work(ctx context.Context, flags workerFlags) error {
 			return w.Working(), backlog.Queued
 		})
 		defer server.Monitor(listener, w.Store, a.telemetry.Handler(), token)()
-		started["url"] = urlOf(listener)
+		started.URL = urlOf(listener)
 	}
 	if err := a.print(started, ""); err != nil {
 		return err
 	}
-	a.log.Info("worker started", "store", w.Store.String(), "restricted", w.Allow != nil, "url", started["url"])
+	a.log.Info("worker started", "store", w.Store.String(), "restricted", w.Allow != nil, "url", started.URL)
 	a.json = false // that was the one value
 	if err := w.Run(ctx); ctx.Err() == nil {
 		return err

@@ -63,7 +63,7 @@ func roundTrip(t *testing.T, j ramify.Journal) {
 		e.Messages = []ramify.Message{ramify.User(text), ramify.System(text), ramify.User(text)}
 		for _, id := range []string{text, text + "2"} { // messages that differ in one field alone
 			e.Messages = append(e.Messages,
-				ramify.Message{Role: "assistant", Calls: []ramify.Call{{ID: id, Tool: text, Arguments: text}, {ID: "b"}}},
+				ramify.Message{Role: "assistant", Calls: []ramify.NativeCall{{ID: id, Tool: text, Arguments: text}, {ID: "b"}}},
 				ramify.Message{Role: "assistant", Opaque: id},
 				ramify.Message{Role: "tool", Content: text, CallID: id})
 		}

@@ -33,7 +33,7 @@ func sample() (*ramify.Tree, []ramify.Entry) {
 			{ID: "0.0.0", Parent: "0.0", Answer: "42"},
 		},
 	}
-	turn := ramify.Message{Role: "assistant", Calls: []ramify.Call{{ID: "c", Tool: "t", Arguments: odd}}, Opaque: odd}
+	turn := ramify.Message{Role: "assistant", Calls: []ramify.NativeCall{{ID: "c", Tool: "t", Arguments: odd}}, Opaque: odd}
 	return tree, []ramify.Entry{
 		{Key: "0/b", Digest: "1", Messages: []ramify.Message{ramify.System("said once")}, Output: json.RawMessage(`{"x":"\u003c"}`), Reused: true},
 		{

@@ -87,7 +87,7 @@ func (b *Builder) build(ctx context.Context, s Spec, problem string, settle func
 	if s.Native && main.recording == nil && !main.native(ctx) {
 		runner.Model = textOnly{runner.Model}
 	}
-	runner.Budget, runner.Hedge = s.Allowance(), s.hedge()
+	runner.Budget, runner.HedgeShare = s.Allowance(), s.hedge()
 	if runner.Cache, err = b.cache(s); err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (s *Spec) readFile() error {
 		s.File.Examples = append(s.File.Examples, plain.Example(e))
 	}
 	s.Settings = s.Over(task.Settings{Strategy: f.Strategy, Depth: f.Depth, Breadth: f.Breadth, Samples: f.Samples, MaxSteps: f.MaxSteps})
-	s.CheckTimeout, s.ToolTimeout = cmp.Or(s.CheckTimeout, f.CheckTimeout), cmp.Or(s.ToolTimeout, f.CheckTimeout)
+	s.CheckTimeout, s.ToolTimeout = cmp.Or(s.CheckTimeout, f.CheckTimeout), cmp.Or(s.ToolTimeout, f.ToolTimeout)
 	s.Approve = slices.Concat(s.Approve, f.Approve)
 
 	kit := Kit{Dir: f.Dir, Env: f.Env, Check: f.Check, Score: f.Score, FinalCheck: f.FinalCheck}

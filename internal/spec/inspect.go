@@ -47,7 +47,7 @@ func (s Spec) inspectModel(ctx context.Context, name string) []Finding {
 	f := Finding{Name: "model", Detail: name}
 	switch provider, arg, _ := s.parseModel(name); provider {
 	case "local":
-		report := local.Inspect(ctx, local.Options{Model: arg, Many: s.many()})
+		report := local.Inspect(ctx, local.Options{Model: arg, ManyRequests: s.many()})
 		return []Finding{fromLocal("cache", report.Cache), fromLocal("runtime", report.Runtime), fromLocal("model", report.Weights)}
 	case "recorded":
 		_, f.Err = openRecording(arg)

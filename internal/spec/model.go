@@ -95,7 +95,7 @@ func (b *Builder) open(ctx context.Context, s Spec, provider, arg string) (m *op
 		m.recording, err = openRecording(arg)
 	case "local":
 		if m.card, err = readCard(arg); err == nil {
-			err = b.startLocal(ctx, local.Options{Model: arg, Many: s.many()}, m)
+			err = b.startLocal(ctx, local.Options{Model: arg, ManyRequests: s.many()}, m)
 		}
 	default:
 		err = b.connect(providers[provider], arg, s, m)
@@ -163,6 +163,6 @@ func (b *Builder) Holds(ctx context.Context, s Spec, problem string) (held, byID
 	if err != nil {
 		return false, false, err
 	}
-	recording := m.recording.For(s.Row, 0)
-	return recording.Holds(s.Name(), problem), recording.HoldsID(s.Name(), problem), nil
+	held, byID = m.recording.For(s.Row, 0).Holds(s.Name(), problem)
+	return held, byID, nil
 }

@@ -75,7 +75,10 @@ func connectOpenAI(name, reasoning string, notify func(string)) (client, error) 
 	if err == nil && base == "" && key == "" {
 		err = Invalid("openai:%s has no server: set OPENAI_API_KEY for OpenAI, or OPENAI_BASE_URL for a compatible server", name)
 	}
-	return openai.New(openai.Options{BaseURL: base, APIKey: key, Model: name, Reasoning: reasoning, Notify: notify}), err
+	if err != nil {
+		return nil, err
+	}
+	return openai.New(openai.Options{BaseURL: base, APIKey: key, Model: name, Reasoning: reasoning, Notify: notify})
 }
 
 func connectAnthropic(name, reasoning string, notify func(string)) (client, error) {
@@ -84,7 +87,10 @@ func connectAnthropic(name, reasoning string, notify func(string)) (client, erro
 	if err == nil && cmp.Or(base, key, token) == "" {
 		err = Invalid("anthropic:%s has no server: set ANTHROPIC_API_KEY for Anthropic, or ANTHROPIC_BASE_URL for a compatible server", name)
 	}
-	return anthropic.New(anthropic.Options{BaseURL: base, APIKey: key, AuthToken: token, Model: name, Reasoning: reasoning, Notify: notify}), err
+	if err != nil {
+		return nil, err
+	}
+	return anthropic.New(anthropic.Options{BaseURL: base, APIKey: key, AuthToken: token, Model: name, Reasoning: reasoning, Notify: notify})
 }
 
 func connectOllama(name, reasoning string, notify func(string)) (client, error) {

@@ -83,9 +83,9 @@ func (r recipe) strategy() ramify.Strategy {
 		if r.unbounded() {
 			r.Samples = patience
 		}
-		return chain.Retry{Prompt: r.prompt("cot"), Samples: r.Samples}
+		return chain.Retry{Prompt: r.prompt("cot"), Attempts: r.Samples}
 	case "revise":
-		revise := chain.Revise{Prompt: r.prompt("cot"), Samples: r.Samples, Depth: r.Depth}
+		revise := chain.Revise{Prompt: r.prompt("cot"), Attempts: r.Samples, Depth: r.Depth}
 		if r.unbounded() {
 			revise.Patience = patience
 		}
@@ -102,9 +102,9 @@ func (r recipe) strategy() ramify.Strategy {
 	case "sc-then-react":
 		return react.VoteThen{Vote: r.vote(), Agent: r.agent(react.ReAct)}
 	case "lats":
-		lats := react.LATS{Agent: r.agent(react.ReAct), Samples: r.Breadth, Attempts: r.Samples, Blind: r.kind.RewardIsGold}
+		lats := react.LATS{Agent: r.agent(react.ReAct), Breadth: r.Breadth, Attempts: r.Samples, Blind: r.kind.RewardIsGold}
 		if r.Paper {
-			lats.Samples, lats.Attempts = cmp.Or(r.Breadth, 5), cmp.Or(r.Samples, 50)
+			lats.Breadth, lats.Attempts = cmp.Or(r.Breadth, 5), cmp.Or(r.Samples, 50)
 		}
 		return lats
 	}
@@ -150,7 +150,7 @@ func (r recipe) agent(style react.Style) react.Agent {
 		agent.Examples = []string{}
 	}
 	agent.Tools, agent.Env, agent.Answers = r.tools, r.env, r.kind.Answers
-	agent.Style, agent.Native, agent.Plain = style, r.Native, r.Paper
+	agent.Style, agent.Native, agent.Paper = style, r.Native, r.Paper
 	agent.MaxSteps, agent.ToolTimeout = cmp.Or(r.MaxSteps, agent.MaxSteps), r.ToolTimeout
 	return agent
 }

@@ -47,7 +47,7 @@ func (t *throttled) Generate(ctx context.Context, req *ramify.Request) (*ramify.
 	}
 	if t.gap > 0 { // a hedge would have no moment of its own
 		alone := *req
-		alone.Hedge, req = nil, &alone
+		alone.MayHedge, req = nil, &alone
 	}
 	resp, err := t.Model.Generate(ctx, req)
 	if e, ok := errors.AsType[*model.TransientError](err); ok && e.Crowded && e.After > 0 && e.After <= maxPause {

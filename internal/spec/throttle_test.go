@@ -23,7 +23,7 @@ func (c *clocked) Generate(_ context.Context, req *ramify.Request) (*ramify.Resp
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.times = append(c.times, time.Since(c.began))
-	if req.Hedge != nil {
+	if req.MayHedge != nil {
 		return nil, errors.New("a hedge would escape the rate")
 	}
 	return &ramify.Response{}, nil
@@ -39,7 +39,7 @@ func TestARateSpacesRequestsAndCanceledOnesWasteOneMoment(t *testing.T) {
 		var wg sync.WaitGroup
 		for range 50 {
 			wg.Go(func() {
-				if _, err := m.Generate(ctx, &ramify.Request{Hedge: func() bool { return true }}); err != nil && !errors.Is(err, ramify.ErrNotSent) {
+				if _, err := m.Generate(ctx, &ramify.Request{MayHedge: func() bool { return true }}); err != nil && !errors.Is(err, ramify.ErrNotSent) {
 					t.Error(err)
 				}
 			})

@@ -10,7 +10,6 @@ import (
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/shell"
-	"github.com/ramify/ramify/tool"
 )
 
 // A toolbox holds the tools of a run, each under a name of its own.
@@ -78,7 +77,7 @@ func (b *boxed) Call(ctx context.Context, call ramify.ToolCall) (ramify.ToolResu
 		result.Memory = rekey(result.Memory, func(key string) (string, bool) { return b.prefix + key, true })
 	}
 	switch result.Text = shell.Redact(result.Text); {
-	case errors.Is(err, tool.ErrCannotRun):
+	case errors.Is(err, ramify.ErrToolUnusable):
 		err = fmt.Errorf("%w: %s: %s", ramify.ErrToolUnusable, b.spec.Name, shell.Redact(err.Error()))
 	case err != nil && shell.Redact(err.Error()) != err.Error():
 		err = errors.New(shell.Redact(err.Error()))

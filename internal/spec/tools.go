@@ -98,7 +98,7 @@ func once[T any](kept *map[string]T, key string, open func() (T, error)) (T, err
 }
 
 func (b *Builder) openDocs(ctx context.Context, paths []string) ([]ramify.Tool, error) {
-	library, err := docs.Options{Notify: b.Notify}.Open(ctx, paths...)
+	library, err := docs.Open(ctx, paths, docs.Options{Notify: b.Notify})
 	switch {
 	case ctx.Err() != nil && err != nil:
 		return nil, ctx.Err()

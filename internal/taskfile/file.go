@@ -32,7 +32,8 @@ type File struct {
 	Check        string        `json:"check,omitempty"`
 	Score        string        `json:"score,omitempty"`
 	FinalCheck   string        `json:"final_check,omitempty"`   // never seen by the search
-	CheckTimeout time.Duration `json:"check_timeout,omitempty"` // of those three, and of a tool's command
+	CheckTimeout time.Duration `json:"check_timeout,omitempty"` // of those three
+	ToolTimeout  time.Duration `json:"tool_timeout,omitempty"`
 
 	Env     string   `json:"env,omitempty"` // as --env takes it
 	Tools   []Tool   `json:"tools,omitempty"`

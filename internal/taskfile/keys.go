@@ -30,6 +30,7 @@ func (r *reader) fileKeys(f *File) []key {
 		{"score", r.text(&f.Score)},
 		{"final_check", r.text(&f.FinalCheck)},
 		{"check_timeout", r.duration(&f.CheckTimeout)},
+		{"tool_timeout", r.duration(&f.ToolTimeout)},
 		{"env", func(name string, n *yaml.Node) {
 			if n.Kind == yaml.MappingNode {
 				r.fail(n, "env is the command or URL of an environment to act in; set a variable before the command that needs it, as in check: NAME=value ./check.sh")

@@ -38,6 +38,7 @@ check: '! grep -q DROP'
 score: ./score.sh # a comment
 final_check: true
 check_timeout: 1.5
+tool_timeout: 2m
 env: ./game.py
 tools:
   - docs:./schema
@@ -63,7 +64,7 @@ func TestLoad(t *testing.T) {
 		Goal: "Write one query.\nCafé.", Step: "One revision.",
 		Examples: []Example{{Text: "Q: 1+1? A: 2"}, {Input: "no", Steps: []string{"One revision."}, Answer: "1.10"}},
 		Generate: "sample", Evaluate: "vote", Strategy: "best-first", Depth: 4, Breadth: 3, Samples: 2, MaxSteps: 9,
-		Check: "! grep -q DROP", Score: "./score.sh", FinalCheck: "true", CheckTimeout: 1500 * time.Millisecond, Env: "./game.py",
+		Check: "! grep -q DROP", Score: "./score.sh", FinalCheck: "true", CheckTimeout: 1500 * time.Millisecond, ToolTimeout: 2 * time.Minute, Env: "./game.py",
 		Tools: []Tool{
 			{Spec: "docs:./schema"},
 			{Name: "explain", Description: "Shows the plan.", Run: "./explain.sh", ReadOnly: true, Input: "query"},

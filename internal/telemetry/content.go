@@ -95,7 +95,7 @@ func outputMessage(r ramify.Reply, limit int) object {
 	return object{"role": "assistant", "parts": parts(r.Reasoning, r.Text, r.Calls, limit), "finish_reason": finishReason(r)}
 }
 
-func parts(reasoning, text string, calls []ramify.Call, limit int) []object {
+func parts(reasoning, text string, calls []ramify.NativeCall, limit int) []object {
 	all := []object{}
 	if reasoning != "" {
 		all = append(all, object{"type": "reasoning", "content": clip(reasoning, limit)})

@@ -63,8 +63,8 @@ func TestLongTextIsCutAndStaysJSON(t *testing.T) {
 		"text that swells": {long("\x00")},
 		"bytes":            {long("\xff\xe8")},
 		"many messages":    between(slices.Repeat([]ramify.Message{ramify.User("a step")}, 3000)...),
-		"many calls":       between(ramify.Message{Role: "assistant", Calls: make([]ramify.Call, 2000)}, ramify.User("a")),
-		"bytes in JSON":    between(ramify.Message{Role: "assistant", Calls: []ramify.Call{{Arguments: "\"\xff\""}}}),
+		"many calls":       between(ramify.Message{Role: "assistant", Calls: make([]ramify.NativeCall, 2000)}, ramify.User("a")),
+		"bytes in JSON":    between(ramify.Message{Role: "assistant", Calls: []ramify.NativeCall{{Arguments: "\"\xff\""}}}),
 	} {
 		got := fit(messages, inputMessage)
 		if len(got) > maxContent || !json.Valid([]byte(got)) || !utf8.ValidString(got) || !strings.Contains(got, "first") || !strings.Contains(got, "last") {

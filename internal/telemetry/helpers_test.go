@@ -132,7 +132,7 @@ func solve(ctx context.Context, t *Telemetry) (*ramify.Result, error) {
 		InputTokens: 100, OutputTokens: 10, CachedTokens: 60, CacheWriteTokens: 5, Warnings: []string{"canary"},
 		Replies: []ramify.Reply{
 			{Text: "canary reply", Reasoning: "canary thought", Opaque: "opaque"},
-			{Calls: []ramify.Call{{ID: "canary-id", Tool: "canary_tool", Arguments: `{"canary": broken`}}},
+			{Calls: []ramify.NativeCall{{ID: "canary-id", Tool: "canary_tool", Arguments: `{"canary": broken`}}},
 			{Text: "canary cut", Cut: true},
 		},
 	}}, gpt)
@@ -144,7 +144,7 @@ func solve(ctx context.Context, t *Telemetry) (*ramify.Result, error) {
 			Tools: []ramify.ToolSpec{{Name: "search", Description: "canary description", Schema: []byte(`{"type":"object"}`)}},
 			Messages: []ramify.Message{
 				ramify.System("canary rules"),
-				{Role: "assistant", Calls: []ramify.Call{{ID: "c1", Tool: "search", Arguments: `{"title":"canary"}`}}},
+				{Role: "assistant", Calls: []ramify.NativeCall{{ID: "c1", Tool: "search", Arguments: `{"title":"canary"}`}}},
 				{Role: "tool", CallID: "c1", Content: "canary page"},
 			},
 		})

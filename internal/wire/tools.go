@@ -92,7 +92,7 @@ func (a *Arguments) UnmarshalJSON(data []byte) error {
 }
 
 // ArgumentsObject returns the arguments of a call for an API that takes nothing but an object.
-func ArgumentsObject(call ramify.Call) any {
+func ArgumentsObject(call ramify.NativeCall) any {
 	var fields Fields
 	if json.Unmarshal([]byte(call.Arguments), &fields) != nil || fields == nil {
 		return Object{}

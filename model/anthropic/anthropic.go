@@ -25,7 +25,7 @@ type Options struct {
 	BaseURL   string // with or without /v1; empty means DefaultBaseURL
 	APIKey    string // sent as x-api-key
 	AuthToken string // sent as a bearer token
-	Model     string
+	Model     string // its name on the server
 
 	// Reasoning is the effort, such as "low", or "none"; empty leaves it to
 	// the model. A model without adaptive thinking gets an allowance instead,
@@ -37,19 +37,23 @@ type Options struct {
 }
 
 // A Model is a [ramify.Model]. It gives one reply to a request.
+// It is safe for concurrent use.
 type Model struct {
 	opts   Options
 	client *wire.Client
 }
 
-// New returns a model. It does not contact the server.
-func New(opts Options) *Model {
+// New returns a model. It does not contact the server, and fails only on a malformed BaseURL.
+func New(opts Options) (*Model, error) {
 	base := strings.TrimSuffix(strings.TrimRight(cmp.Or(opts.BaseURL, DefaultBaseURL), "/"), "/v1")
+	if err := wire.CheckURL(base); err != nil {
+		return nil, err
+	}
 	key, token := strings.TrimSpace(opts.APIKey), strings.TrimSpace(opts.AuthToken)
 	return &Model{opts, wire.New(wire.Config{
 		API: "Anthropic", BaseURL: base, Model: opts.Model, Notify: opts.Notify, Secrets: []string{key, token},
 		Header: map[string]string{"Anthropic-Version": "2023-06-01", "X-Api-Key": key, "Authorization": wire.Bearer(token)},
-	})}
+	})}, nil
 }
 
 // Generate implements [ramify.Model]. A failure that may pass is a

@@ -17,7 +17,7 @@ var ok = wiretest.Always(200, `{"content":[{"type":"text","text":"hello"}],"stop
 
 func at(s *wiretest.Server, opts anthropic.Options) *anthropic.Model {
 	opts.BaseURL, opts.Model = s.URL+"/v1/", "m"
-	return anthropic.New(opts)
+	return wiretest.Must(anthropic.New(opts))
 }
 
 func TestHistoryOfCalls(t *testing.T) {
@@ -45,7 +45,7 @@ func TestHistoryOfCalls(t *testing.T) {
 
 func TestAnotherProvidersHistoryIsMadeAcceptable(t *testing.T) {
 	s := wiretest.Serve(t, ok)
-	step := []ramify.Message{{Role: "assistant", Content: "\n", Calls: []ramify.Call{{ID: "f.search:0", Tool: "search"}}}, {Role: "tool", CallID: "f.search:0"}}
+	step := []ramify.Message{{Role: "assistant", Content: "\n", Calls: []ramify.NativeCall{{ID: "f.search:0", Tool: "search"}}}, {Role: "tool", CallID: "f.search:0"}}
 	wiretest.Generate(t, at(s, anthropic.Options{}), ramify.Request{Messages: append(append([]ramify.Message{ramify.User("q")}, step...), step...)})
 	turns := s.Last()["messages"].([]any)
 	id := func(turn int, field string) any {

@@ -117,7 +117,7 @@ func (m *Model) read(a *answer) *ramify.Response {
 			reply.Text += b.Text
 			parts = append(parts, wire.Part{Kind: wire.Text})
 		case "tool_use":
-			reply.Calls = append(reply.Calls, ramify.Call{ID: b.ID, Tool: b.Name, Arguments: string(b.Input)})
+			reply.Calls = append(reply.Calls, ramify.NativeCall{ID: b.ID, Tool: b.Name, Arguments: string(b.Input)})
 			parts = append(parts, wire.Part{Kind: wire.Call})
 		case "thinking", "redacted_thinking":
 			reply.Reasoning += b.Thinking

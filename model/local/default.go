@@ -24,7 +24,7 @@ type shortlist struct {
 func (l library) shortlist() shortlist {
 	var all, settled shortlist
 	for _, e := range catalog {
-		if l.slow && (e.onSlow == tooSlow || e.onSlow == fewReplies && l.Many) {
+		if l.slow && (e.onSlow == tooSlow || e.onSlow == fewReplies && l.ManyRequests) {
 			all.tooSlow = append(all.tooSlow, path.Base(e.repo))
 			continue
 		}

@@ -13,22 +13,19 @@ import (
 
 // A Report says how things stand for a call to Start with the same options.
 type Report struct {
-	Cache   Finding `json:"cache"`
-	Runtime Finding `json:"runtime"`
-	Weights Finding `json:"weights"`
+	Cache   Finding
+	Runtime Finding
+	Weights Finding
 }
 
 // A Finding is the state of one thing that Start needs. If it is not Ready and
 // has no Problem, Start will fetch or make it.
 type Finding struct {
-	Ready   bool     `json:"ready"`
-	Detail  string   `json:"detail,omitempty"`  // what is there, or what would be fetched
-	Problem string   `json:"problem,omitempty"` // why Start would fail, and the mend
-	Notes   []string `json:"notes,omitempty"`   // what could be better, and how
+	Ready   bool
+	Detail  string   // what is there, or what would be fetched
+	Problem string   // why Start would fail, and the mend
+	Notes   []string // what could be better, and how
 }
-
-// OK reports whether nothing is known that would make Start fail.
-func (r Report) OK() bool { return r.Cache.Problem+r.Runtime.Problem+r.Weights.Problem == "" }
 
 // Inspect reports what Start would find. It runs llama-server briefly to ask
 // what it can do, but installs and downloads nothing and uses no network.

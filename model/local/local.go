@@ -38,9 +38,9 @@ type Options struct {
 	// serves and the runtime is fast enough for.
 	Model string
 
-	// Many says that the model will be asked for dozens of replies, as in a
+	// ManyRequests says that the model will be asked for dozens of replies, as in a
 	// search. On a slow runtime the default is then a smaller one.
-	Many bool
+	ManyRequests bool
 
 	// CacheDir holds runtimes and weights. "" means RAMIFY_CACHE_DIR, or else
 	// the folder ramify in [os.UserCacheDir].
@@ -148,8 +148,11 @@ func (m *Model) serve(ctx context.Context, file string) (err error) {
 	if err != nil {
 		return err
 	}
-	m.client = openai.New(openai.Options{BaseURL: m.server.URL + "/v1", APIKey: m.server.Key, Model: m.name, Grammar: true, MaxN: slots})
-	return nil
+	m.client, err = openai.New(openai.Options{BaseURL: m.server.URL + "/v1", APIKey: m.server.Key, Model: m.name, Grammar: true, MaxN: slots})
+	if err != nil {
+		m.server.Close()
+	}
+	return err
 }
 
 // Generate implements [ramify.Model]. If the server has stopped, the error
@@ -177,9 +180,6 @@ func (m *Model) Name() string { return m.name }
 
 // File returns the path of the GGUF file in use.
 func (m *Model) File() string { return m.file }
-
-// Slow reports whether the runtime has neither a GPU nor AVX2 kernels.
-func (m *Model) Slow() bool { return m.runtime.Slow() }
 
 // Parallel returns how many requests are worth having in flight. On a CPU it is
 // 1, because requests sent together each read their common prefix again.

@@ -65,8 +65,8 @@ func TestRuntimes(t *testing.T) {
 			setUp(t, nil, tt.traits...)
 			m := start(t, Options{Model: ggufFile(t)})
 			state(t, m)
-			if m.Slow() != tt.slow || m.Parallel() != tt.parallel {
-				t.Errorf("Slow() = %v, Parallel() = %d", m.Slow(), m.Parallel())
+			if m.runtime.Slow() != tt.slow || m.Parallel() != tt.parallel {
+				t.Errorf("Slow() = %v, Parallel() = %d", m.runtime.Slow(), m.Parallel())
 			}
 		})
 	}
@@ -174,7 +174,7 @@ func TestInspect(t *testing.T) {
 	hub := setUp(t, repos{"a/b": {Files: map[string]string{"m.gguf": "GGUF"}}}, llamatest.Slow)
 	opts := Options{Model: "a/b"}
 	r := Inspect(t.Context(), opts)
-	if !r.OK() || !r.Runtime.Ready || len(r.Runtime.Notes) != 1 || r.Weights.Ready {
+	if !r.ok() || !r.Runtime.Ready || len(r.Runtime.Notes) != 1 || r.Weights.Ready {
 		t.Errorf("before the first start: %+v", r)
 	}
 	if left, _ := os.ReadDir(os.Getenv("RAMIFY_CACHE_DIR")); len(left) > 0 || len(hub.Requests()) > 0 {
@@ -185,7 +185,7 @@ func TestInspect(t *testing.T) {
 		t.Errorf("after it: %+v", r)
 	}
 	for _, opts := range []Options{{Model: "none.gguf"}, {Server: "./none"}, {CacheDir: filepath.Join(ggufFile(t), "cache")}} {
-		if r := Inspect(t.Context(), opts); r.OK() {
+		if r := Inspect(t.Context(), opts); r.ok() {
 			t.Errorf("no problem with %+v: %+v", opts, r)
 		}
 	}
@@ -195,3 +195,5 @@ func TestInspect(t *testing.T) {
 		t.Errorf("without a runtime: %+v", r)
 	}
 }
+
+func (r Report) ok() bool { return r.Cache.Problem+r.Runtime.Problem+r.Weights.Problem == "" }

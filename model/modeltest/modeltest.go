@@ -21,7 +21,8 @@ func (f Func) Generate(ctx context.Context, req *ramify.Request) (*ramify.Respon
 // for every four bytes.
 type Fake struct {
 	// Reply returns one reply. It is called req.N times for a request, with
-	// req.Sample counting up.
+	// req.Sample counting up, and for one request at a time. It must not call
+	// the Fake. Nil gives empty replies.
 	Reply func(req ramify.Request) string
 
 	mu       sync.Mutex
@@ -31,6 +32,9 @@ type Fake struct {
 // Script returns a fake that gives these replies to each question in turn,
 // and repeats the last when they run out.
 func Script(replies ...string) *Fake {
+	if len(replies) == 0 {
+		return &Fake{}
+	}
 	return &Fake{Reply: func(req ramify.Request) string { return replies[min(req.Sample, len(replies)-1)] }}
 }
 
@@ -46,7 +50,10 @@ func (f *Fake) Generate(_ context.Context, req *ramify.Request) (*ramify.Respons
 	for i := range max(req.N, 1) {
 		one := *req
 		one.Sample += i
-		text := f.Reply(one)
+		text := ""
+		if f.Reply != nil {
+			text = f.Reply(one)
+		}
 		resp.Replies = append(resp.Replies, ramify.Reply{Text: text})
 		resp.OutputTokens += len(text) / 4
 	}

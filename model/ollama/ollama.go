@@ -22,13 +22,14 @@ import (
 // Options configure a [Model]. Nothing is read from the environment.
 type Options struct {
 	Host      string // in any form that OLLAMA_HOST may have; empty means 127.0.0.1:11434
-	Model     string
+	Model     string // its name on the server
 	Reasoning string // the effort, such as "low", or "none"; empty leaves it to the model
 
 	Notify func(message string) // if set, is told of each field that the server refuses
 }
 
 // A Model is a [ramify.Model]. It gives one reply to a request.
+// It is safe for concurrent use.
 type Model struct {
 	opts   Options
 	client *wire.Client

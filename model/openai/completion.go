@@ -85,7 +85,7 @@ func (m *Model) readCompletion(c *completion, req *ramify.Request, grammar bool)
 		parts := []wire.Part{{Kind: wire.Signed, Fields: choice.Message.Fields.Except("role", "content", "refusal", "annotations", "tool_calls")}}
 		for _, call := range msg.Calls {
 			f := call.Value.Function
-			reply.Calls = append(reply.Calls, ramify.Call{ID: call.Value.ID, Tool: f.Name, Arguments: string(f.Arguments)})
+			reply.Calls = append(reply.Calls, ramify.NativeCall{ID: call.Value.ID, Tool: f.Name, Arguments: string(f.Arguments)})
 			parts = append(parts, wire.Part{Kind: wire.Call, Fields: call.Fields.Except("id", "type", "index", "function")})
 		}
 		if len(req.Labels) > 0 {

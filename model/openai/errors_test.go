@@ -102,7 +102,7 @@ func TestNetworkErrors(t *testing.T) {
 	dropping := wiretest.Serve(t, func(http.ResponseWriter, body) { panic(http.ErrAbortHandler) })
 	gone.Close()
 	via := func(s *wiretest.Server, scheme string) *openai.Model {
-		return openai.New(openai.Options{BaseURL: strings.Replace(s.URL, "http://", scheme, 1)})
+		return wiretest.Must(openai.New(openai.Options{BaseURL: strings.Replace(s.URL, "http://", scheme, 1)}))
 	}
 	for _, tt := range []struct {
 		name  string
@@ -113,13 +113,19 @@ func TestNetworkErrors(t *testing.T) {
 		{"one that did is restarting", known, "retry"},
 		{"so is one that drops the connection", at(dropping, openai.Options{}), "retry"},
 		{"TLS to a plain server", via(live, "https://"), "unreachable"},
-		{"an unknown scheme", via(live, "htp://"), "unreachable"},
-		{"a URL that does not parse", via(live, "http://user:"+key+"@["), "unreachable"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			_, err := tt.model.Generate(t.Context(), &full)
 			wiretest.Equal(t, "kind", wiretest.Kind(err), tt.want)
 		})
+	}
+}
+
+func TestAMalformedURLIsRefusedWithoutItsPassword(t *testing.T) {
+	for _, base := range []string{"htp://127.0.0.1:1", "127.0.0.1:1", "http://user:" + key + "@["} {
+		if _, err := openai.New(openai.Options{BaseURL: base}); err == nil || strings.Contains(err.Error(), key) {
+			t.Errorf("%s: got %v", base, err)
+		}
 	}
 }
 

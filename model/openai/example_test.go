@@ -19,7 +19,11 @@ func Example() {
 	}))
 	defer server.Close()
 
-	m := model.Retry(openai.New(openai.Options{BaseURL: server.URL + "/v1", APIKey: "your-key", Model: "your-model"}))
+	client, err := openai.New(openai.Options{BaseURL: server.URL + "/v1", APIKey: "your-key", Model: "your-model"})
+	if err != nil {
+		panic(err)
+	}
+	m := model.Retry(client)
 	resp, err := m.Generate(context.Background(), new(ramify.Prompt("What is the capital of France?")))
 	if err != nil {
 		log.Panic(err)

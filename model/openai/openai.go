@@ -26,7 +26,7 @@ const DefaultBaseURL = "https://api.openai.com/v1"
 type Options struct {
 	BaseURL   string // empty means DefaultBaseURL
 	APIKey    string // empty sends none
-	Model     string
+	Model     string // its name on the server
 	Reasoning string // the effort, such as "low"; empty leaves it to the model
 
 	// Grammar sends each request's grammar from the start. Without it, they
@@ -39,19 +39,23 @@ type Options struct {
 }
 
 // A Model is a [ramify.Model].
+// It is safe for concurrent use.
 type Model struct {
 	opts   Options
 	client *wire.Client
 }
 
-// New returns a model. It does not contact the server.
-func New(opts Options) *Model {
+// New returns a model. It does not contact the server, and fails only on a malformed BaseURL.
+func New(opts Options) (*Model, error) {
 	opts.BaseURL = strings.TrimRight(cmp.Or(opts.BaseURL, DefaultBaseURL), "/")
+	if err := wire.CheckURL(opts.BaseURL); err != nil {
+		return nil, err
+	}
 	key := strings.TrimSpace(opts.APIKey) // as read from a file, it ends in a newline
 	return &Model{opts, wire.New(wire.Config{
 		API: "OpenAI", BaseURL: opts.BaseURL, Model: opts.Model, Notify: opts.Notify,
 		Header: map[string]string{"Authorization": wire.Bearer(key)}, Secrets: []string{key},
-	})}
+	})}, nil
 }
 
 // Generate implements [ramify.Model]. A failure that may pass is a

@@ -21,7 +21,7 @@ type body = wire.Object
 
 func at(s *wiretest.Server, opts openai.Options) *openai.Model {
 	opts.BaseURL, opts.Model = s.URL+"/v1/", "m"
-	return openai.New(opts)
+	return wiretest.Must(openai.New(opts))
 }
 
 var full = ramify.Request{Messages: []ramify.Message{ramify.User("q")}, N: 3, MaxTokens: 9, Temperature: new(0.0), Stop: []string{"END"}, Grammar: "g", Seed: 5}

@@ -97,7 +97,7 @@ func (m *Model) readResponse(r *response, tools bool) *ramify.Response {
 			reply.Text += string(it.Content)
 			parts = append(parts, wire.Part{Kind: wire.Text, Fields: out.Fields.Except("type", "role", "content")})
 		case "function_call":
-			reply.Calls = append(reply.Calls, ramify.Call{ID: it.CallID, Tool: it.Name, Arguments: string(it.Arguments)})
+			reply.Calls = append(reply.Calls, ramify.NativeCall{ID: it.CallID, Tool: it.Name, Arguments: string(it.Arguments)})
 			parts = append(parts, wire.Part{Kind: wire.Call, Fields: out.Fields.Except("type", "call_id", "name", "arguments")})
 		}
 	}

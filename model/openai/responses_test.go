@@ -25,7 +25,7 @@ func TestToolsMoveToTheResponsesAPI(t *testing.T) {
 	resp := wiretest.Generate(t, m, wiretest.History(""))
 	opaque := resp.Replies[0].Opaque
 	wiretest.Equal(t, "response", *resp, ramify.Response{InputTokens: 9, OutputTokens: 5, CachedTokens: 4, Replies: []ramify.Reply{
-		{Text: "so", Reasoning: "hm", Opaque: opaque, Calls: []ramify.Call{{ID: "a", Tool: "search", Arguments: "{}"}}},
+		{Text: "so", Reasoning: "hm", Opaque: opaque, Calls: []ramify.NativeCall{{ID: "a", Tool: "search", Arguments: "{}"}}},
 	}})
 
 	req := wiretest.History(opaque)

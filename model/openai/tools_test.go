@@ -18,7 +18,7 @@ func TestHistoryOfCalls(t *testing.T) {
 		{"id":"","index":0,"function":{"name":"search","arguments":"{\"page"},"extra_content":{"google":{"thought_signature":"G"}}}]}}]}`))
 	m := at(s, openai.Options{Grammar: true})
 	reply := wiretest.Generate(t, m, wiretest.History("")).Replies[0]
-	wiretest.Equal(t, "a broken call", reply.Calls, []ramify.Call{{Tool: "search", Arguments: `{"page`}})
+	wiretest.Equal(t, "a broken call", reply.Calls, []ramify.NativeCall{{Tool: "search", Arguments: `{"page`}})
 
 	req := wiretest.History(reply.Opaque)
 	req.Grammar = "never with tools"

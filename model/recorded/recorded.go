@@ -21,6 +21,7 @@ import (
 )
 
 // A Model is a [ramify.Model]. It reports no tokens.
+// It is safe for concurrent use.
 type Model struct {
 	byText, byID map[name]*problem
 	id           string
@@ -108,13 +109,11 @@ func (m *Model) For(id string, repeat int) *Model {
 	return &view
 }
 
-// Holds reports whether the file has any recording for a problem.
-func (m *Model) Holds(task, problem string) bool { return m.find(task, problem) != nil }
-
-// HoldsID reports whether it has one under the id that was given to For.
-func (m *Model) HoldsID(task, problem string) bool {
+// Holds reports whether the file has any recording for a problem, and whether
+// that is under the id that was given to For.
+func (m *Model) Holds(task, problem string) (held, byID bool) {
 	p := m.find(task, problem)
-	return p != nil && p == m.byID[name{task, m.id}]
+	return p != nil, p != nil && p == m.byID[name{task, m.id}]
 }
 
 func (m *Model) find(task, text string) *problem {

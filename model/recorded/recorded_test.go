@@ -69,7 +69,9 @@ func TestGenerate(t *testing.T) {
 }
 
 func TestHolds(t *testing.T) {
-	if m := open(t, "testdata/replies.jsonl"); !m.Holds("game24", "1 2 3 4") || m.Holds("game24", "1 2 3 5") {
+	m := open(t, "testdata/replies.jsonl")
+	held, _ := m.Holds("game24", "1 2 3 4")
+	if other, _ := m.Holds("game24", "1 2 3 5"); !held || other {
 		t.Error("Holds does not tell a recorded problem from another")
 	}
 }

@@ -44,7 +44,7 @@ func BenchmarkOpen(b *testing.B) {
 			b.Run(fmt.Sprintf("%s-%d", layout, pages), func(b *testing.B) {
 				dir, kept := generate(b, pages, layout == "jsonl"), b.TempDir()
 				openIn := func(b *testing.B, index string) {
-					library, err := Options{IndexDir: index}.Open(b.Context(), dir)
+					library, err := Open(b.Context(), []string{dir}, Options{IndexDir: index})
 					must(b, err)
 					must(b, library.Close())
 				}

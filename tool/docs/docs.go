@@ -59,11 +59,6 @@ type Library struct {
 	pending chan struct{} // closed when the update in the background ends
 }
 
-// Open is [Options.Open] with the default options.
-func Open(ctx context.Context, paths ...string) (*Library, error) {
-	return Options{}.Open(ctx, paths...)
-}
-
 // Open indexes the files and folders at paths, reading only what has changed
 // since the same paths were last opened.
 //
@@ -72,7 +67,7 @@ func Open(ctx context.Context, paths ...string) (*Library, error) {
 // Open fails if a file that paths names cannot be read, if any line of JSON
 // Lines is broken, or if no page is found. The error for a missing path wraps
 // [io/fs.ErrNotExist].
-func (o Options) Open(ctx context.Context, paths ...string) (*Library, error) {
+func Open(ctx context.Context, paths []string, o Options) (*Library, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("open documents: name at least one file or folder")
 	}

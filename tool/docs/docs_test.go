@@ -59,7 +59,7 @@ func open(t *testing.T, paths ...string) reader {
 
 func openWith(t *testing.T, o Options, paths ...string) reader {
 	t.Helper()
-	library, err := o.Open(t.Context(), paths...)
+	library, err := Open(t.Context(), paths, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -147,13 +147,13 @@ func TestOpenFails(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			path := filepath.Join(files{tt.file: tt.text}.write(t), tt.path)
 			for range 2 {
-				if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), tt.want) {
+				if _, err := Open(t.Context(), []string{path}, Options{}); err == nil || !strings.Contains(err.Error(), tt.want) {
 					t.Errorf("got %v, want an error with %q", err, tt.want)
 				}
 			}
 		})
 	}
-	if _, err := Open(t.Context(), filepath.Join(t.TempDir(), "gone")); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := Open(t.Context(), []string{filepath.Join(t.TempDir(), "gone")}, Options{}); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("missing path: got %v, want fs.ErrNotExist", err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 func Example() {
 	ctx := context.Background()
-	library, err := docs.Open(ctx, "testdata/handbook")
+	library, err := docs.Open(ctx, []string{"testdata/handbook"}, docs.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -144,7 +144,7 @@ func TestACancelledOpenSpoilsNothing(t *testing.T) {
 	dir := files{"p.jsonl": notes(20)}.write(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Open(ctx, dir); !errors.Is(err, context.Canceled) {
+	if _, err := Open(ctx, []string{dir}, Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	equal(t, open(t, dir).search("Note 9"), "Shelf s9 holds it.")

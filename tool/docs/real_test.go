@@ -20,7 +20,7 @@ func TestRealPDFFolder(t *testing.T) {
 		contains(t, r.search("half-scanned"), "带薪假期")
 	}
 	openWith(t, o, "testdata/pdf/half-scanned.pdf")
-	if _, err := o.Open(t.Context(), "testdata/pdf/scan.pdf"); err == nil {
+	if _, err := Open(t.Context(), []string{"testdata/pdf/scan.pdf"}, o); err == nil {
 		t.Error("a scan that is named itself was opened")
 	}
 }

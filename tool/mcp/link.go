@@ -19,6 +19,7 @@ import (
 
 	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/shell"
+	"github.com/ramify/ramify/internal/version"
 )
 
 const (
@@ -48,7 +49,7 @@ func dial(ctx context.Context, c config) (*link, error) {
 	return l, err
 }
 
-func dialVersion(ctx context.Context, c config, version string) (*link, error) {
+func dialVersion(ctx context.Context, c config, protocol string) (*link, error) {
 	l := new(link)
 	web := &withHeaders{headers: c.headers}
 	var transport sdk.Transport
@@ -69,10 +70,10 @@ func dialVersion(ctx context.Context, c config, version string) (*link, error) {
 	// A stream of events lasts as long as the context that opened it.
 	life, hangUp := context.WithCancel(context.Background())
 	l.hangUp = hangUp
-	client := sdk.NewClient(&sdk.Implementation{Name: "ramify", Version: "1"}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
+	client := sdk.NewClient(&sdk.Implementation{Name: "ramify", Version: version.String()}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
 	session, err := await(ctx, l, func(_ context.Context, opts *sdk.ClientSessionOptions) (*sdk.ClientSession, error) {
 		return client.Connect(life, transport, opts)
-	}, &sdk.ClientSessionOptions{ProtocolVersion: version})
+	}, &sdk.ClientSessionOptions{ProtocolVersion: protocol})
 	if err != nil {
 		err = l.advise(err, int(web.refusal.Load()))
 		l.close()

@@ -22,8 +22,7 @@ import (
 
 // Options configure [Open].
 type Options struct {
-	Dir   string   // where a command runs and a relative file is found; "" means the current folder
-	Taken []string // the names of the agent's other tools
+	Dir string // where a command runs and a relative file is found; "" means the current folder
 
 	Timeout      time.Duration // of a call; 0 means a minute
 	StartTimeout time.Duration // for a server to start and list its tools; 0 means two minutes
@@ -64,7 +63,7 @@ func Open(ctx context.Context, target string, opts Options) (*Client, error) {
 		c.Close()
 		return nil, err
 	}
-	names := nameTools(offers, opts.Taken)
+	names := nameTools(offers)
 	for i, o := range offers {
 		for _, t := range o.tools {
 			c.tools = append(c.tools, newTool(c.servers[i], t, names[t]))
@@ -80,7 +79,7 @@ func Open(ctx context.Context, target string, opts Options) (*Client, error) {
 // Tools returns the tools as they were at [Open], in the order of their
 // servers' names and then of each server's list.
 //
-// A tool is ReadOnly if its server says so. If its name is "finish", is taken,
+// A tool is ReadOnly if its server says so. If its name is "finish"
 // or is also another tool's, the server's name goes before it, as in
 // "files_search". Characters other than letters, digits and - become _.
 //

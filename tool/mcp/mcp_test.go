@@ -129,11 +129,11 @@ func TestFile(t *testing.T) {
 		"near": {"command": %q, "args": ["${UNSET_MODE:-serve}"], "env": {"GIVEN": "${env:WEB_TOKEN}", "PORT": 80}, "autoApprove": []},
 		"far": {"type": "http", "url": %q, "headers": {"Authorization": "Bearer ${WEB_TOKEN}"}},
 		"off": {"command": "${UNSET_MODE}", "disabled": true}}}`, self(t), url))
-	_, tools := open(t, filepath.Base(path), mcp.Options{Dir: filepath.Dir(path), Taken: []string{"Far-Add"}})
+	_, tools := open(t, filepath.Base(path), mcp.Options{Dir: filepath.Dir(path)})
 	if len(tools) != 18 {
 		t.Errorf("got %d tools of 18", len(tools))
 	}
-	tools.want(t, "far_add_2", "A=1, B=2", "3")
+	tools.want(t, "far_add", "A=1, B=2", "3")
 	for name, want := range map[string]string{"GIVEN": "=" + key, "PORT": "=80", "OPENAI_API_KEY": "=", "WEB_TOKEN": "="} {
 		if got := tools.call(t.Context(), "near_env_get", name); got != want {
 			t.Errorf("%s%s, want %s", name, got, want)

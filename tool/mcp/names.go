@@ -29,11 +29,8 @@ func spoken(name string) string {
 }
 
 // nameTools gives each tool a name that a model cannot confuse with another.
-func nameTools(offers []offer, taken []string) map[*sdk.Tool]string {
+func nameTools(offers []offer) map[*sdk.Tool]string {
 	uses := map[string]int{"finish": 1}
-	for _, name := range taken {
-		uses[spoken(name)]++
-	}
 	for _, o := range offers {
 		for _, t := range o.tools {
 			uses[spoken(t.Name)]++

@@ -10,12 +10,12 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"runtime/debug"
 	"strings"
 	"unicode"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/page"
+	"github.com/ramify/ramify/internal/version"
 )
 
 // Options choose a wiki. Empty, they choose the English Wikipedia.
@@ -27,7 +27,7 @@ type Options struct {
 	// User-Agent. Wikimedia allows 200 requests a minute with one, and 10 without.
 	Contact string
 
-	Client *http.Client // nil means [http.DefaultClient]
+	HTTPClient *http.Client // nil means [http.DefaultClient]
 
 	// Notify, if set, tells the operator of a call that failed on a rate limit,
 	// which otherwise only the model reads. It is called at most once.
@@ -61,7 +61,7 @@ func New(o Options) (*Wiki, error) {
 	if strings.ContainsFunc(contact, unicode.IsControl) {
 		return nil, errors.New("wiki: the contact must be one line, with an email address or a URL")
 	}
-	c := &client{api: *api, http: cmp.Or(o.Client, http.DefaultClient), agent: userAgent(contact), gate: new(gate), notify: o.Notify}
+	c := &client{api: *api, http: cmp.Or(o.HTTPClient, http.DefaultClient), agent: userAgent(contact), gate: new(gate), notify: o.Notify}
 	if isWikimedia(api.Hostname()) {
 		c.api.Path, c.gate = "/w/api.php", wikimediaGate(contact)
 	}
@@ -99,14 +99,5 @@ func (w *Wiki) Check(ctx context.Context) error {
 }
 
 func userAgent(contact string) string {
-	const module = "github.com/ramify/ramify"
-	version := "0"
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, m := range append([]*debug.Module{&info.Main}, info.Deps...) {
-			if v, ok := strings.CutPrefix(m.Version, "v"); ok && m.Path == module {
-				version = v
-			}
-		}
-	}
-	return fmt.Sprintf("ramify/%s (%s) Go-http-client/1.1", version, cmp.Or(contact, "reads pages for a language model"))
+	return fmt.Sprintf("ramify/%s (%s) Go-http-client/1.1", version.String(), cmp.Or(contact, "reads pages for a language model"))
 }

@@ -98,7 +98,7 @@ func TestNewRefuses(t *testing.T) {
 
 func TestRequestsNameTheProgramAndItsOperator(t *testing.T) {
 	for _, o := range []Options{{Language: "zh-yue"}, {API: "https://zh-yue.wikipedia.org"}} {
-		o.Contact, o.Client = "ops@example.org", site(func(w http.ResponseWriter, req *http.Request) {
+		o.Contact, o.HTTPClient = "ops@example.org", site(func(w http.ResponseWriter, req *http.Request) {
 			contains(t, req.URL.String(), "https://zh-yue.wikipedia.org/w/api.php?", "maxlag=5")
 			contains(t, req.UserAgent(), "ramify/", " (ops@example.org) ")
 			fmt.Fprint(w, tea)
@@ -134,7 +134,7 @@ func TestFailures(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				requests, told, began := 0, false, time.Now()
 				r := open(t, Options{API: "https://ann:secret@wiki.test/api.php?key=secret", Notify: func(string) { told = true },
-					Client: site(func(w http.ResponseWriter, _ *http.Request) {
+					HTTPClient: site(func(w http.ResponseWriter, _ *http.Request) {
 						if requests++; requests > tt.times {
 							fmt.Fprint(w, tea)
 							return
@@ -155,7 +155,7 @@ func TestFailures(t *testing.T) {
 
 func TestASilentSiteIsGivenUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := open(t, Options{API: ownAPI + "?key=secret", Client: site(func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() }).client()})
+		r := open(t, Options{API: ownAPI + "?key=secret", HTTPClient: site(func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() }).client()})
 		if err := r.Check(t.Context()); !strings.HasPrefix(fmt.Sprint(err), "no answer from wiki.test") || strings.Contains(err.Error(), "secret") {
 			t.Error(err)
 		}
@@ -179,7 +179,7 @@ func TestRateLimits(t *testing.T) {
 				var mu sync.Mutex
 				var sent []time.Time
 				active, atOnce := 0, 0
-				tt.o.Client = site(func(w http.ResponseWriter, _ *http.Request) {
+				tt.o.HTTPClient = site(func(w http.ResponseWriter, _ *http.Request) {
 					mu.Lock()
 					active++
 					sent, atOnce = append(sent, time.Now()), max(atOnce, active)
@@ -215,7 +215,7 @@ func TestRateLimits(t *testing.T) {
 func TestACallDoesNotQueuePastItsDeadline(t *testing.T) {
 	defer wikimediaGates.Clear()
 	synctest.Test(t, func(t *testing.T) {
-		r := open(t, Options{Client: site(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, tea) }).client()})
+		r := open(t, Options{HTTPClient: site(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, tea) }).client()})
 		r.search("a")
 		r.search("b")
 		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
@@ -230,7 +230,7 @@ func TestACallDoesNotQueuePastItsDeadline(t *testing.T) {
 
 func TestLookupAsksAgainOnlyInANewProcess(t *testing.T) {
 	requests, answer := 0, tea
-	o := Options{API: ownAPI, Client: site(func(w http.ResponseWriter, _ *http.Request) { requests++; fmt.Fprint(w, answer) }).client()}
+	o := Options{API: ownAPI, HTTPClient: site(func(w http.ResponseWriter, _ *http.Request) { requests++; fmt.Fprint(w, answer) }).client()}
 	r := open(t, o)
 	r.search("Tea")
 	r.search("Tea")
@@ -258,7 +258,7 @@ func TestAPageMarkedAmbiguousListsItsMeanings(t *testing.T) {
 	for i := range 11 {
 		links += fmt.Sprintf(`, {"ns": 0, "title": "Merkur (%d)", "exists": true}`, i)
 	}
-	r := open(t, Options{API: ownAPI, Client: site(func(w http.ResponseWriter, req *http.Request) {
+	r := open(t, Options{API: ownAPI, HTTPClient: site(func(w http.ResponseWriter, req *http.Request) {
 		if req.FormValue("action") == "parse" {
 			fmt.Fprintf(w, `{"parse": {"links": [%s]}}`, links)
 			return

@@ -17,12 +17,12 @@ const remembered = 256
 // A messageKey tells messages apart, but for their calls after the first.
 type messageKey struct {
 	role, content, callID, opaque string
-	call                          ramify.Call
+	call                          ramify.NativeCall
 }
 
 type storedMessage struct {
 	seq   int64
-	calls []ramify.Call
+	calls []ramify.NativeCall
 }
 
 // putMessages stores the messages that are new, marks all as used by the run,

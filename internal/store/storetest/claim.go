@@ -56,7 +56,7 @@ func (n Places) aRunningRunIsStoredAsInMemory(t *testing.T) {
 		for range 3 {
 			m := ramify.Assistant(text())
 			for range rng.IntN(3) {
-				m.Calls = append(m.Calls, ramify.Call{ID: text()})
+				m.Calls = append(m.Calls, ramify.NativeCall{ID: text()})
 			}
 			e.Messages = append(e.Messages, m)
 		}

@@ -111,7 +111,7 @@ func History(opaque string) ramify.Request {
 		Tools: []ramify.ToolSpec{{Name: "search", Description: "Finds a page.", Input: "page title"}},
 		Messages: []ramify.Message{
 			ramify.System("s"), ramify.User("q"),
-			{Role: "assistant", Content: "so", Opaque: opaque, Calls: []ramify.Call{
+			{Role: "assistant", Content: "so", Opaque: opaque, Calls: []ramify.NativeCall{
 				{ID: "a", Tool: "search", Arguments: `{"page_title":"x"}`}, {ID: "b", Tool: "search", Arguments: `{"page_title":"y"}`},
 			}},
 			{Role: "tool", CallID: "a", Content: "X"}, {Role: "tool", CallID: "b", Content: "Y"},
@@ -174,4 +174,12 @@ func Kind(err error) string {
 		return "unreachable"
 	}
 	return "lasting"
+}
+
+// Must returns a model whose options are known to be right.
+func Must[M any](m M, err error) M {
+	if err != nil {
+		panic(err)
+	}
+	return m
 }

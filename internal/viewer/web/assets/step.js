@@ -48,9 +48,12 @@ const callViews = (calls) => (calls ?? []).map((call) => actionView({ tool: call
 
 /** @param {Step} step */
 function request({ messages, output, usage }) {
-  const { replies, context_full: full } = /** @type {{replies?: Reply[] | null, context_full?: string}} */ (
-    output ?? {}
-  );
+  /** @type {{replies?: Reply[] | null, context_full?: string, no_tools?: string, allowance?: number}} */
+  const answer = output ?? {};
+  const { replies } = answer;
+  const unanswered = answer.allowance
+    ? `it was not sent, so that ${number(answer.allowance)} tokens could be set aside for thinking first.`
+    : answer.context_full || answer.no_tools || "the recording has none for this request.";
   const split = [
     `${number(usage.input_tokens)} in`,
     usage.cached_tokens && `${number(usage.cached_tokens)} of them cached`,
@@ -71,7 +74,7 @@ function request({ messages, output, usage }) {
         callViews(reply.calls),
       ),
     ]),
-    !replies?.length && block("No reply", h("p", "text", capital(full || "the recording has none for this request."))),
+    !replies?.length && block("No reply", h("p", "text", capital(unanswered))),
     tokens(usage) > 0 && h("small", {}, `Tokens: ${split.filter(Boolean).join(", ")}`),
   ];
 }
