@@ -73,7 +73,7 @@ func Main(args []string) int {
 	case errors.Is(err, spec.ErrInvalid):
 		status, exit = "invalid", exitInvalid
 	}
-	reason := explain(err)
+	reason := withoutPasswords(explain(err)) // a URL may have been given in the wrong place
 	a.screen.Line("ramify: " + reason)
 	if a.json {
 		_ = a.print(map[string]string{"status": status, "reason": reason}, "")

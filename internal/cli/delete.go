@@ -34,7 +34,7 @@ func (a *app) deleteCommand() *cobra.Command {
 				return err
 			}
 			if err := db.Delete(ctx, ids...); errors.Is(err, ramify.ErrRunning) {
-				return spec.Invalid("%w: stop it first", err)
+				return spec.Invalid("%w: stop it first, with Ctrl-C or, if it is queued or a worker's, with ramify stop", err)
 			} else if err != nil {
 				return err
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/ramify/ramify/internal/spec"
 	"github.com/ramify/ramify/internal/store"
 	"github.com/ramify/ramify/internal/store/postgres"
+	"github.com/ramify/ramify/internal/view"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -73,8 +74,8 @@ func (a *app) inspectStore(ctx context.Context) spec.Finding {
 		defer db.Close()
 		var backlog store.Backlog
 		backlog, f.Err = shared.Backlog(ctx)
-		f.Detail = fmt.Sprintf("%s: %d queued, %d with workers", shared, backlog.Queued, backlog.Working)
-		if !backlog.Staffed {
+		f.Detail = fmt.Sprintf("%s: %d queued, %d at work, on %s", shared, backlog.Queued, backlog.Working, view.Count(backlog.Workers, "worker"))
+		if backlog.Workers == 0 {
 			f.Notes = []string{"No worker is running. serve and eval need one: ramify worker"}
 		}
 		return f

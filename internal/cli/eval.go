@@ -156,6 +156,9 @@ func (a *app) eval(ctx context.Context, f evalFlags) error {
 	}
 	result, err := e.Run(ctx)
 	a.screen.Clear()
+	if err != nil && e.Queue != nil {
+		a.warnOfLeftovers(ctx, e.Queue)
+	}
 	if result == nil || errors.Is(err, spec.ErrInvalid) {
 		return err
 	}

@@ -42,7 +42,7 @@ func (a *app) queue(ctx context.Context, db store.Store, q queueFlags, parallel 
 				return
 			}
 			backlog, err := queue.Backlog(ctx)
-			stuck := err == nil && backlog.Queued > 0 && !backlog.Staffed
+			stuck := err == nil && backlog.Queued > 0 && backlog.Workers == 0
 			if stuck && !told {
 				a.screen.Line("The runs wait for a worker. Start one on the same store with: ramify worker; or use --no-queue.")
 			}
@@ -50,6 +50,15 @@ func (a *app) queue(ctx context.Context, db store.Store, q queueFlags, parallel 
 		}
 	}()
 	return queue
+}
+
+// warnOfLeftovers tells if a command that stopped early cannot have taken its runs back.
+func (a *app) warnOfLeftovers(ctx context.Context, queue store.Queue) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), unstaffed)
+	defer cancel()
+	if _, err := queue.Backlog(ctx); err != nil {
+		a.screen.Line("warning: the store does not answer, so the queued runs will go on when it is back; to prevent that, run: ramify stop --all")
+	}
 }
 
 func (a *app) stopCommand() *cobra.Command {

@@ -15,7 +15,7 @@ func (a *app) report(r *ramify.Result, failure error) error {
 	out, answer := view.Outcome(r), ""
 	run := r.ID
 	if a.store != "" {
-		run += " --store " + shellWord(a.store)
+		run += " --store " + shellWord(withoutPasswords(a.store))
 	}
 	resume := "ramify resume " + run
 	for _, warning := range r.Warnings {

@@ -18,7 +18,17 @@ import (
 )
 
 // keywords matches the other way to write a PostgreSQL address, which must not become the name of a file.
-var keywords = regexp.MustCompile(`^(host|dbname|user|password)=`)
+var keywords = regexp.MustCompile(`(^|\s)(host|hostaddr|port|dbname|user|password|sslmode)\s*=`)
+
+var (
+	userPassword   = regexp.MustCompile(`(?i)(postgres(?:ql)?:/+[^:/@\s]*):\S*@`)
+	optionPassword = regexp.MustCompile(`(?i)([?&])(?:ssl)?password=[^&\s"]*&?`)
+)
+
+// withoutPasswords takes them out of the PostgreSQL URLs in a text.
+func withoutPasswords(text string) string {
+	return optionPassword.ReplaceAllString(userPassword.ReplaceAllString(text, "$1@"), "$1")
+}
 
 // storeAddress returns the path of an SQLite file, or the URL of a database, which may hold a password.
 func (a *app) storeAddress() (string, error) {

@@ -96,3 +96,16 @@ func TestAPackStartsNothing(t *testing.T) {
 		t.Error("a command that the pack names was started")
 	}
 }
+
+func TestAMisplacedAddressIsRefusedWithoutItsPassword(t *testing.T) {
+	u := newUser(t, always("Answer: 1"))
+	for _, args := range [][]string{
+		{"worker", "postgres://me:s3cret@127.0.0.1:1/runs"}, {"show", "postgresql://127.0.0.1:1/runs?password=s3cret&user=me"},
+		{"runs", "--store", "port=1 host=127.0.0.1 password=s3cret"}, {"runs", "--store", "postgres:me:s3cret@127.0.0.1:1"},
+		{"runs", "--store", "mysql://me:s3cret@127.0.0.1:1"}, {"worker"}, {"stop", "--all"},
+	} {
+		if p := u.run(exitInvalid, append(args, "--json")...); strings.Contains(p.stdout.String()+p.stderr.String(), "s3cret") {
+			t.Errorf("%v: %s", args, &p.stderr)
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -29,16 +30,17 @@ func TestRealWorkers(t *testing.T) {
 	var all sync.WaitGroup // they wait more than they work, so -parallel would only slow them
 	defer all.Wait()
 	for name, test := range map[string]func(*testing.T, *pgtest.Server){
-		"every command works on PostgreSQL":                sharedJournal,
-		"a killed worker's run goes on elsewhere":          func(t *testing.T, s *pgtest.Server) { relay(t, s, syscall.SIGKILL) },
-		"a paused worker cannot write afterwards":          func(t *testing.T, s *pgtest.Server) { relay(t, s, syscall.SIGSTOP) },
-		"SIGTERM hands work back":                          func(t *testing.T, s *pgtest.Server) { relay(t, s, syscall.SIGTERM) },
-		"a run that waits for a person holds no worker":    waitingHoldsNobody,
-		"the server stops, resumes and forks through them": steering,
-		"an evaluation is taken back and found again":      interruptedEval,
-		"a rate holds across them":                         sharedRate,
-		"a demand to wait holds across them":               sharedPause,
-		"a restricted one runs what it was allowed alone":  restricted,
+		"every command works on PostgreSQL":                        sharedJournal,
+		"a killed worker's run goes on elsewhere":                  func(t *testing.T, s *pgtest.Server) { relay(t, s, syscall.SIGKILL) },
+		"a paused worker cannot write afterwards":                  func(t *testing.T, s *pgtest.Server) { relay(t, s, syscall.SIGSTOP) },
+		"SIGTERM hands work back":                                  func(t *testing.T, s *pgtest.Server) { relay(t, s, syscall.SIGTERM) },
+		"a run that waits for a person holds no worker":            waitingHoldsNobody,
+		"the server stops, resumes and forks through them":         steering,
+		"an evaluation is taken back and found again":              interruptedEval,
+		"one that is set up wrongly leaves the runs to the others": misfit,
+		"a rate holds across them":                                 sharedRate,
+		"a demand to wait holds across them":                       sharedPause,
+		"a restricted one runs what it was allowed alone":          restricted,
 	} {
 		all.Go(func() { t.Run(name, func(t *testing.T) { test(t, server) }) })
 	}
@@ -65,6 +67,11 @@ func sharedJournal(t *testing.T, server *pgtest.Server) {
 	doctor := f.run(0, "doctor").stdout.String()
 	if contains(t, doctor, "postgres://ramify@127.0.0.1", "No worker"); strings.Contains(doctor, pgtest.Password) {
 		t.Errorf("the password is in:\n%s", doctor)
+	}
+	url := strings.TrimPrefix(f.env[len(f.env)-1], "RAMIFY_STORE=")
+	hint := f.run(1, "solve", "--store", url, "--task", "game24", "--max-requests", "1", "2", "3", "4", "6").stderr.String()
+	if contains(t, hint, "--store postgres://ramify@"); strings.Contains(hint, pgtest.Password) {
+		t.Errorf("the password is in:\n%s", hint)
 	}
 	f.run(0, "delete", fork.Run)
 	f.run(0, "prune", "--keep", "1")
@@ -214,7 +221,16 @@ func interruptedEval(t *testing.T, server *pgtest.Server) {
 	contains(t, p.signal(syscall.SIGINT).exits(130).stderr.String(), "wait for a worker")
 	queued(0)
 	f.run(0, "show", "last")
+	contains(t, f.run(2, "replay", "last").stderr.String(), "has not begun")
 	f.run(0, "resume", "last") // it never began, and does so here
+
+	p = f.start(args...)
+	queued(19)
+	p.signal(syscall.SIGKILL).exits(-1)
+	p = f.start(args...)
+	time.Sleep(unstaffed)
+	contains(t, f.run(0, "stop", "--all").stdout.String(), "Stopped 19 runs")
+	contains(t, p.exits(3).stderr.String(), "stopped by someone else")
 
 	p = f.start(args...)
 	queued(19)
@@ -223,6 +239,21 @@ func interruptedEval(t *testing.T, server *pgtest.Server) {
 	f.worker("only")
 	if r := decode[eval.Report](p.exits(0)).Results[0]; r.Correct != 20 || f.requests.Load() != 20 {
 		t.Errorf("got %+v after %d requests", r, f.requests.Load())
+	}
+}
+
+func misfit(t *testing.T, server *pgtest.Server) {
+	f := newFleet(t, server, always("Answer: 42"))
+	f.write("data.jsonl", numbered(20))
+	args := []string{"eval", "--strategy", "io", "--data", "data.jsonl", "--json"}
+	wrong := f
+	wrong.user = &user{t: t, dir: f.dir, env: append(slices.Clip(f.env), "OPENAI_BASE_URL=not-a-url")}
+	wrong.worker("")
+	contains(t, f.run(3, args...).stderr.String(), "on the worker ", "OPENAI_BASE_URL")
+	f.worker("k", "--max-runs", "1")
+	f.until("both workers", func(b store.Backlog) bool { return b.Workers == 2 })
+	if r := decode[eval.Report](f.run(0, args...)).Results[0]; r.Correct != 20 {
+		t.Errorf("got %+v", r)
 	}
 }
 

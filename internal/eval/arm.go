@@ -94,10 +94,7 @@ func (e Eval) solve(ctx context.Context, s spec.Spec, problem, id string) (attem
 		}
 	case err != nil:
 	case tree.Status == ramify.Running && e.Queue != nil: // the same command left it there
-		if _, err := e.await(ctx, id); ctx.Err() != nil || err != nil && !errors.As(err, new(ending)) {
-			return attempt{}, cmp.Or(err, ctx.Err())
-		}
-		return e.solve(ctx, s, problem, id)
+		result, err = e.await(ctx, id)
 	case tree.Status == ramify.Running:
 		err = spec.Invalid("the same evaluation is going on in another process, at run %s: wait for it, or give another --store", id)
 	case tree.Status == ramify.Interrupted || lost(tree.Run) || tree.Usage.Requests+tree.Usage.Reused == 0:

@@ -39,7 +39,9 @@ func (e Eval) await(ctx context.Context, id string) (*ramify.Result, error) {
 		if ctx.Err() != nil {
 			last, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopWithin)
 			defer cancel()
-			_, _ = e.Queue.Stop(last, id) // otherwise it goes on, and the same command finds it
+			if stopped, _ := e.Queue.Stop(last, id); stopped { // otherwise it goes on, and the same command finds it
+				_ = e.Queue.Await(last, id)
+			}
 		}
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"time"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/store"
@@ -14,14 +15,19 @@ func (h *Host) delegate(ctx context.Context, r *Run, run ramify.Run, order store
 		return nil, err
 	}
 	close(r.begun)
-	err := h.Queue.Await(ctx, r.ID)
-	if err != nil && !h.Closed() {
-		if _, err = h.Queue.Stop(h.ctx, r.ID); err == nil {
-			err = h.Queue.Await(h.ctx, r.ID)
+	for h.Queue.Await(ctx, r.ID) != nil { // the run outlasts any outage of the store
+		select {
+		case <-ctx.Done():
+		case <-time.After(poll):
+			continue
 		}
-	}
-	if err != nil {
-		return nil, err
+		if h.Closed() {
+			return nil, ErrClosed
+		}
+		if _, err := h.Queue.Stop(h.ctx, r.ID); err != nil {
+			return nil, err
+		}
+		ctx = h.ctx
 	}
 	tree, err := h.store.Load(h.ctx, r.ID)
 	if err != nil {

@@ -92,13 +92,11 @@ func (h *Host) execute(ctx context.Context, r *Run, run ramify.Run, order store.
 			result, err = h.bury(r, p)
 		}
 	}()
-	// Other runs share what is opened here, so stopping this one must not cut that short.
-	plan, err := h.Builder.Continue(h.ctx, run, order)
-	if err != nil {
+	plan, err := h.Builder.Continue(ctx, run, order)
+	if ctx.Err() != nil {
+		return nil, fmt.Errorf("stopped before it began: %w", ctx.Err())
+	} else if err != nil {
 		return nil, err
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, fmt.Errorf("stopped before it began: %w", err)
 	}
 
 	var first sync.Once

@@ -104,10 +104,15 @@ func (h *Host) Fork(ctx context.Context, id, at string, change ramify.Change) (*
 	if err := fork.Validate(tree); err != nil {
 		return nil, spec.Invalid("%w", err)
 	}
-	s := spec.Of(tree.Run)
-	if s.Cap, err = h.ceiling(tree.Run); err != nil {
+	ceiling, err := h.ceiling(tree.Run)
+	if err != nil {
 		return nil, err
 	}
+	s, err := spec.Begun(tree.Run)
+	if err != nil {
+		return nil, err
+	}
+	s.Cap = ceiling
 	draft, err := s.Draft(tree.Problem)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,14 +13,20 @@ import (
 
 // A need is something that a run starts, reads or calls, beside its store.
 type need struct {
-	kind string // model, task, tool or command
+	kind string // model, task, tool, environment or command
 	name string
 	dir  string // that a command or a path in it starts from
 }
 
+// remote matches a tool or an environment that no folder bears on.
+var remote = regexp.MustCompile(`^(mcp:https?|https?|wss?)://\S*$`)
+
 func (s Spec) needs() []need {
 	var needs []need
 	add := func(kind, name, dir string) {
+		if kind != "command" && remote.MatchString(name) {
+			dir = ""
+		}
 		if name != "" {
 			needs = append(needs, need{kind, name, dir})
 		}
@@ -46,7 +53,7 @@ func (s Spec) needs() []need {
 	for _, c := range s.commandTools() {
 		add("command", c.Run, c.dir)
 	}
-	add("command", s.env().name, s.env().dir)
+	add("environment", s.env().name, s.env().dir)
 	for _, c := range []shell.Command{s.check(), s.score(), s.finalCheck()} {
 		add("command", c.Line, c.Dir)
 	}
@@ -77,7 +84,7 @@ func NewAllowList(dir string, items []string) (*AllowList, error) {
 				return nil, err
 			}
 		default:
-			s.Check = item
+			s.Check, s.Env = item, item
 		}
 		l.needs = append(l.needs, s.needs()...)
 	}
@@ -97,9 +104,9 @@ func (l *AllowList) Check(s Spec) error {
 			continue
 		}
 		if n.dir != "" {
-			return Invalid("the worker does not allow the %s %.200q in the folder %.200q: start it there with --allow for that, or for its task file", n.kind, n.name, n.dir)
+			return Invalid("it does not allow the %s %.200q in the folder %.200q: start it there with --allow for that, or for its task file", n.kind, n.name, n.dir)
 		}
-		return Invalid("the worker does not allow the %s %.200q: start it with --allow for that", n.kind, n.name)
+		return Invalid("it does not allow the %s %.200q: start it with --allow for that", n.kind, n.name)
 	}
 	return nil
 }

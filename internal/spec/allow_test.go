@@ -15,7 +15,7 @@ func TestAllowList(t *testing.T) {
 	if err := errors.Join(os.Mkdir(filepath.Join(dir, "job"), 0o755), os.WriteFile(filepath.Join(dir, "job", "task.yaml"), []byte(file), 0o644)); err != nil {
 		t.Fatal(err)
 	}
-	list, err := NewAllowList(dir, []string{"openai:m", "./check.sh", "mcp:./server", "wiki:de", "job/task.yaml", "webshop"})
+	list, err := NewAllowList(dir, []string{"openai:m", "./check.sh", "mcp:./server", "wiki:de", "job/task.yaml", "webshop", "http://127.0.0.1:1/env", "mcp:http://127.0.0.1:1/mcp"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +36,10 @@ func TestAllowList(t *testing.T) {
 		"a command in another folder": {func(s *Spec) { s.Dir, s.Check = job, "./check.sh" }, "in the folder"},
 		"a model's name as a command": {func(s *Spec) { s.Dir, s.Score = "", "openai:m" }, "command"},
 		"a final check":               {func(s *Spec) { s.Kits = []Kit{{Dir: dir, FinalCheck: "id"}} }, `command "id"`},
-		"an environment":              {func(s *Spec) { s.Env = "id" }, `command "id"`},
+		"an environment":              {func(s *Spec) { s.Env = "id" }, `environment "id"`},
+		"addresses, from any folder": {func(s *Spec) {
+			s.Dir, s.Env, s.Tools = job, "http://127.0.0.1:1/env", []string{"mcp:http://127.0.0.1:1/mcp"}
+		}, ""},
 		"a tool's command":            {func(s *Spec) { s.Kits = []Kit{{Dir: job, Commands: []CommandTool{{Run: "id"}}}} }, `command "id"`},
 		"an MCP server":               {func(s *Spec) { s.Tools = []string{"mcp:id"} }, `tool "mcp:id"`},
 		"other documents":             {func(s *Spec) { s.Tools = []string{"docs:job/notes/../.."} }, `tool "docs:`},

@@ -3,8 +3,6 @@ package spec
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"io"
 	"sync"
 
 	"github.com/ramify/ramify"
@@ -17,7 +15,7 @@ import (
 type Builder struct {
 	Journal  ramify.Journal
 	Parallel int // most requests in flight, over all runs; 0 means DefaultParallel
-	Rate     int // caps the Rate of every spec; 0 means no cap
+	Rate     int // most requests a minute, over all runs and beside each spec's own; 0 means any
 
 	// These are all optional.
 	Telemetry *telemetry.Telemetry
@@ -25,13 +23,10 @@ type Builder struct {
 	Confirm   func(what string, bytes int64) bool
 	Progress  func(what string, done, total int64)
 
-	mu        sync.Mutex
-	limit     *model.Limit
-	timetable *ownTimetable
-	models    map[string]*openModel
-	tools     map[string][]ramify.Tool
-	envs      map[string]ramify.Environment
-	closers   []io.Closer
+	shelf     shelf
+	limiting  sync.Once
+	limit     *model.Limit // over all models
+	timetable ownTimetable
 }
 
 // DefaultParallel is the default number of requests in flight. It takes in a
@@ -55,8 +50,6 @@ func (s Spec) native(ctx context.Context, m *openModel) bool {
 
 // build lets settle fill in what a run's prompts depend on. A resumed run keeps its own.
 func (b *Builder) build(ctx context.Context, s Spec, problem string, settle func(*Spec, *openModel)) (*Plan, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	tools, err := b.openTools(ctx, s)
 	if err != nil {
 		return nil, err
@@ -87,6 +80,9 @@ func (b *Builder) build(ctx context.Context, s Spec, problem string, settle func
 	if s.Native && main.recording == nil && !main.native(ctx) {
 		runner.Model = textOnly{runner.Model}
 	}
+	if err := ctx.Err(); err != nil { // what it was asked about native calls may be unanswered
+		return nil, err
+	}
 	runner.Budget, runner.HedgeShare = s.Allowance(), s.hedge()
 	if runner.Cache, err = b.cache(s); err != nil {
 		return nil, err
@@ -112,16 +108,7 @@ func (m textOnly) Generate(ctx context.Context, req *ramify.Request) (*ramify.Re
 }
 
 // Close stops the local models and frees the tools and environments.
-func (b *Builder) Close() error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	var err error
-	for _, c := range b.closers {
-		err = errors.Join(err, c.Close())
-	}
-	b.closers, b.models, b.tools, b.envs = nil, nil, nil, nil
-	return err
-}
+func (b *Builder) Close() error { return b.shelf.close() }
 
 func (b *Builder) notify(message string) {
 	if b.Notify != nil {

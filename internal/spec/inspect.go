@@ -104,7 +104,7 @@ func (p *provider) inspect(ctx context.Context, name string) (notes []string, er
 	case !listed:
 		notes = append(notes, fmt.Sprintf("The server does not list %q, though it may accept it. It lists: %s.", name, list))
 	}
-	if !nativeOnce(c)(ctx) {
+	if !hasNative(ctx, c) {
 		notes = append(notes, "It has no native tool calls, so an agent writes its actions as text.")
 	}
 	return notes, nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/brake"
 	"github.com/ramify/ramify/internal/control"
 	"github.com/ramify/ramify/internal/telemetry"
 	"github.com/ramify/ramify/model"
@@ -66,23 +67,16 @@ func (s Spec) parseModel(name string) (provider, arg string, err error) {
 }
 
 func (b *Builder) openModel(ctx context.Context, s Spec, name string) (*openModel, error) {
-	if b.models == nil {
-		b.models, b.limit = map[string]*openModel{}, model.NewLimit(cmp.Or(b.Parallel, DefaultParallel))
-	}
+	b.limiting.Do(func() { b.limit = model.NewLimit(cmp.Or(b.Parallel, DefaultParallel)) })
 	provider, arg, err := s.parseModel(name)
 	if err != nil {
 		return nil, err
 	}
-	key := provider + ":" + arg
+	key := "model " + provider + ":" + arg
 	if providers[provider] != nil {
-		key = fmt.Sprint(key, " ", s.Reasoning, " ", lower(s.Rate, b.Rate))
+		key = fmt.Sprint(key, " ", s.Reasoning, " ", s.Rate)
 	}
-	if b.models[key] == nil {
-		if b.models[key], err = b.open(ctx, s, provider, arg); err != nil {
-			return nil, err
-		}
-	}
-	return b.models[key], nil
+	return once(ctx, &b.shelf, key, func(ctx context.Context) (*openModel, error) { return b.open(ctx, s, provider, arg) })
 }
 
 func (b *Builder) open(ctx context.Context, s Spec, provider, arg string) (m *openModel, err error) {
@@ -121,8 +115,8 @@ func (b *Builder) connect(p *provider, name string, s Spec, m *openModel) error 
 	m.parallel = cmp.Or(b.Parallel, p.parallel, DefaultParallel)
 	own := model.NewLimit(m.parallel)
 	told := &announcer{Model: model.Hedge(c, own, b.limit), notify: b.notify}
-	paced := own.Wrap(b.throttle(told, strings.TrimRight(p.address(), "/")+" "+name, lower(s.Rate, b.Rate)))
-	m.model, m.native = mended{b.limit.Wrap(model.Retry(paced)), p}, nativeOnce(c)
+	paced := own.Wrap(b.throttle(brake.Wire(told), strings.TrimRight(p.address(), "/")+" "+name, s.Rate, b.Rate))
+	m.model, m.native = mended{b.limit.Wrap(model.Retry(paced)), p}, b.nativeOnce(c)
 	return nil
 }
 
@@ -134,10 +128,10 @@ func (b *Builder) startLocal(ctx context.Context, opts local.Options, m *openMod
 	} else if err != nil {
 		return err
 	}
-	b.closers = append(b.closers, server)
+	b.shelf.closeLater(server)
 	m.id, m.parallel = stamp(server.File()), cmp.Or(b.Parallel, server.Parallel())
-	m.model = model.NewLimit(m.parallel).Wrap(b.limit.Wrap(model.Retry(server)))
-	m.weights, m.brief, m.native = server.Name(), server.Parallel() == 1, nativeOnce(server)
+	m.model = model.NewLimit(m.parallel).Wrap(b.limit.Wrap(model.Retry(brake.Wire(server))))
+	m.weights, m.brief, m.native = server.Name(), server.Parallel() == 1, b.nativeOnce(server)
 	return nil
 }
 
@@ -157,8 +151,6 @@ func (b *Builder) Holds(ctx context.Context, s Spec, problem string) (held, byID
 	if !strings.HasPrefix(s.Model, "recorded:") {
 		return true, false, nil
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	m, err := b.openModel(ctx, s, s.Model)
 	if err != nil {
 		return false, false, err

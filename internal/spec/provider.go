@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -124,15 +123,17 @@ func (m mended) Generate(ctx context.Context, req *ramify.Request) (*ramify.Resp
 	return resp, m.mend(err)
 }
 
-// nativeOnce returns the native function of a served model. Where the answer
+// hasNative reports whether a served model has native calls. Where the answer
 // is wrongly true, the first request with tools fails with ramify.ErrNoTools.
-func nativeOnce(m ramify.Model) func(context.Context) bool {
-	var once sync.Once
-	native := true
+func hasNative(ctx context.Context, m ramify.Model) bool {
+	asker, ok := m.(interface{ Native(context.Context) bool })
+	return !ok || asker.Native(ctx)
+}
+
+// nativeOnce returns the native function of a served model.
+func (b *Builder) nativeOnce(m ramify.Model) func(context.Context) bool {
 	return func(ctx context.Context) bool {
-		if asker, ok := m.(interface{ Native(context.Context) bool }); ok {
-			once.Do(func() { native = asker.Native(ctx) })
-		}
+		native, _ := once(ctx, &b.shelf, fmt.Sprintf("native %p", m), func(ctx context.Context) (bool, error) { return hasNative(ctx, m), nil })
 		return native
 	}
 }

@@ -34,12 +34,9 @@ func (b *Builder) Fork(ctx context.Context, s Spec, f ramify.Fork) (*Plan, error
 		return nil, err
 	}
 	run := tree.Run
-	earlier, err := stored(run)
+	earlier, err := Begun(run)
 	if err != nil {
 		return nil, err
-	}
-	if earlier.Unbuilt {
-		return nil, Invalid("run %s has not begun, so there is nothing to fork: resume it", run.ID)
 	}
 	if err := f.Validate(tree); err != nil {
 		return nil, Invalid("%w", err)
@@ -79,7 +76,7 @@ func (b *Builder) Fork(ctx context.Context, s Spec, f ramify.Fork) (*Plan, error
 
 // Replay runs a stored run again from the journal, and opens nothing else.
 func (b *Builder) Replay(ctx context.Context, run ramify.Run) (*ramify.Result, error) {
-	s, err := stored(run)
+	s, err := Begun(run)
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +92,19 @@ func (b *Builder) Replay(ctx context.Context, run ramify.Run) (*ramify.Result, e
 		return nil, err
 	}
 	return (&ramify.Runner{Journal: b.Journal}).Replay(ctx, s.strategy(run.Problem, tools, env), run.ID)
+}
+
+// Begun returns the spec of a stored run that has something to fork or replay.
+func Begun(run ramify.Run) (Spec, error) {
+	s, err := stored(run)
+	switch {
+	case err != nil || !s.Unbuilt:
+	case run.Status == ramify.Running:
+		err = Invalid("run %s has not begun: wait for a worker to take it", run.ID)
+	default:
+		err = Invalid("run %s has not begun: resume it", run.ID)
+	}
+	return s, err
 }
 
 func stored(run ramify.Run) (Spec, error) {

@@ -1,10 +1,12 @@
 package spec
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,19 +18,18 @@ import (
 // maxPause is the longest wait that is passed on. A longer one fails its request.
 const maxPause = 2 * time.Minute
 
-// throttle holds m to a number of requests a minute, if that is above 0. A store
-// that is a timetable makes that, and a server's demand to wait, hold for all its processes.
-func (b *Builder) throttle(m ramify.Model, name string, rate int) ramify.Model {
-	t := &throttled{Model: m, name: fmt.Sprintf("%x", sha256.Sum256([]byte(name))), turn: make(chan struct{}, 1)}
-	if rate > 0 {
-		t.gap = time.Minute / time.Duration(rate)
+// throttle holds m to each of some numbers of requests a minute that is above 0. All
+// requests under one rate share it, so a low one holds up no others. A store that is a
+// timetable makes the rates, and a server's demand to wait, hold for all its processes.
+func (b *Builder) throttle(m ramify.Model, name string, rates ...int) ramify.Model {
+	t := &throttled{Model: m, table: &b.timetable, name: fmt.Sprintf("%x", sha256.Sum256([]byte(name))), turn: make(chan struct{}, 1)}
+	if shared, ok := b.Journal.(store.Timetable); ok {
+		t.table = shared
 	}
-	var shared bool
-	if t.table, shared = b.Journal.(store.Timetable); !shared {
-		if b.timetable == nil {
-			b.timetable = &ownTimetable{next: map[string]time.Time{}}
+	for _, rate := range slices.Compact(slices.Sorted(slices.Values(rates))) {
+		if rate > 0 {
+			t.gaps = append(t.gaps, time.Minute/time.Duration(rate))
 		}
-		t.table = b.timetable
 	}
 	return t
 }
@@ -37,7 +38,7 @@ type throttled struct {
 	ramify.Model
 	table store.Timetable
 	name  string
-	gap   time.Duration
+	gaps  []time.Duration
 	turn  chan struct{} // one request books at a time, so that canceled ones waste few moments
 }
 
@@ -45,7 +46,7 @@ func (t *throttled) Generate(ctx context.Context, req *ramify.Request) (*ramify.
 	if err := t.await(ctx); err != nil {
 		return nil, fmt.Errorf("%w: %w", ramify.ErrNotSent, err)
 	}
-	if t.gap > 0 { // a hedge would have no moment of its own
+	if len(t.gaps) > 0 { // a hedge would have no moment of its own
 		alone := *req
 		alone.MayHedge, req = nil, &alone
 	}
@@ -57,46 +58,57 @@ func (t *throttled) Generate(ctx context.Context, req *ramify.Request) (*ramify.
 }
 
 func (t *throttled) await(ctx context.Context) error {
-	if t.gap > 0 {
+	if len(t.gaps) > 0 {
 		select {
 		case t.turn <- struct{}{}:
 			defer func() { <-t.turn }()
 		case <-ctx.Done():
 		}
 	}
-	for ctx.Err() == nil {
-		wait, err := t.table.Book(ctx, t.name, t.gap)
-		if err != nil || wait <= 0 {
-			return err
+	for {
+		for _, gap := range t.gaps {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			wait, err := t.table.Book(ctx, fmt.Sprint(t.name, " ", gap), gap)
+			if err != nil || !sleep(ctx, wait) {
+				return cmp.Or(err, ctx.Err())
+			}
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		if paused, err := t.table.Book(ctx, t.name, 0); err != nil || paused <= 0 {
-			return err
+		paused, err := t.table.Wait(ctx, t.name)
+		if err != nil || paused <= 0 || !sleep(ctx, paused) {
+			return cmp.Or(err, ctx.Err())
 		}
 	}
-	return ctx.Err()
+}
+
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
 // An ownTimetable is that of one process. It knows no pauses, for there the
 // limit on requests in flight falls as soon as the server is crowded.
 type ownTimetable struct {
 	mu   sync.Mutex
-	next map[string]time.Time
+	free map[string]time.Time
 }
 
-func (t *ownTimetable) Book(_ context.Context, model string, gap time.Duration) (time.Duration, error) {
-	if gap == 0 {
-		return 0, nil
-	}
+func (t *ownTimetable) Book(_ context.Context, name string, gap time.Duration) (time.Duration, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	wait := max(time.Until(t.next[model]), 0)
-	t.next[model] = time.Now().Add(wait + gap)
+	if t.free == nil {
+		t.free = map[string]time.Time{}
+	}
+	wait := max(time.Until(t.free[name]), 0)
+	t.free[name] = time.Now().Add(wait + gap)
 	return wait, nil
 }
 
-func (*ownTimetable) Pause(context.Context, string, time.Duration) error { return nil }
+func (*ownTimetable) Pause(context.Context, string, time.Duration) error  { return nil }
+func (*ownTimetable) Wait(context.Context, string) (time.Duration, error) { return 0, nil }

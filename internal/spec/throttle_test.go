@@ -48,5 +48,13 @@ func TestARateSpacesRequestsAndCanceledOnesWasteOneMoment(t *testing.T) {
 		if _, err := twin.Generate(t.Context(), &ramify.Request{}); err != nil || fmt.Sprint(server.times) != "[0s 1s 2s 4s]" {
 			t.Errorf("got %v, %v", server.times, err)
 		}
+		// Another rate does not wait for that one, but both of a pair hold.
+		quick, capped := b.throttle(server, "m", 600), b.throttle(server, "m", 600, 60)
+		for _, m := range []ramify.Model{quick, quick, capped} {
+			_, _ = m.Generate(t.Context(), &ramify.Request{})
+		}
+		if got := fmt.Sprint(server.times[4:]); got != "[4s 4.1s 5s]" {
+			t.Errorf("got %v", got)
+		}
 	})
 }

@@ -54,7 +54,7 @@ func (b *Builder) openTools(ctx context.Context, s Spec) ([]ramify.Tool, error) 
 		}
 	}
 	if len(paths) > 0 { // all the documents stand behind one search and one lookup
-		tools, err := once(&b.tools, "docs:"+strings.Join(paths, "\n"), func() ([]ramify.Tool, error) { return b.openDocs(ctx, paths) })
+		tools, err := once(ctx, &b.shelf, "docs "+strings.Join(paths, "\n"), func(ctx context.Context) ([]ramify.Tool, error) { return b.openDocs(ctx, paths) })
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +62,7 @@ func (b *Builder) openTools(ctx context.Context, s Spec) ([]ramify.Tool, error) 
 	}
 	for _, t := range s.tools() {
 		if kind, _, _ := strings.Cut(t.name, ":"); kind != "docs" {
-			tools, err := once(&b.tools, t.name+"\n"+t.dir, func() ([]ramify.Tool, error) { return b.openTool(ctx, t) })
+			tools, err := once(ctx, &b.shelf, "tool "+t.name+"\n"+t.dir, func(ctx context.Context) ([]ramify.Tool, error) { return b.openTool(ctx, t) })
 			if err != nil {
 				return nil, err
 			}
@@ -81,22 +81,6 @@ func (b *Builder) openTools(ctx context.Context, s Spec) ([]ramify.Tool, error) 
 	return box.approve(s.Approve)
 }
 
-// once returns what is kept under a key, and keeps what open returns if nothing is.
-func once[T any](kept *map[string]T, key string, open func() (T, error)) (T, error) {
-	value, ok := (*kept)[key]
-	if ok {
-		return value, nil
-	}
-	value, err := open()
-	if err == nil {
-		if *kept == nil {
-			*kept = map[string]T{}
-		}
-		(*kept)[key] = value
-	}
-	return value, err
-}
-
 func (b *Builder) openDocs(ctx context.Context, paths []string) ([]ramify.Tool, error) {
 	library, err := docs.Open(ctx, paths, docs.Options{Notify: b.Notify})
 	switch {
@@ -107,7 +91,7 @@ func (b *Builder) openDocs(ctx context.Context, paths []string) ([]ramify.Tool, 
 	case err != nil:
 		return nil, Invalid("%w", err)
 	}
-	b.closers = append(b.closers, library)
+	b.shelf.closeLater(library)
 	for _, skipped := range library.Skipped() {
 		b.notify("Left out: " + skipped.Error())
 	}
@@ -127,7 +111,7 @@ func (b *Builder) openTool(ctx context.Context, t source) ([]ramify.Tool, error)
 		if err != nil {
 			return nil, fmt.Errorf("%w; check the command, URL or file after mcp: in --tool", err)
 		}
-		b.closers = append(b.closers, client)
+		b.shelf.closeLater(client)
 		return client.Tools(), nil
 	}
 	return []ramify.Tool{tool.Calculator()}, nil
@@ -152,14 +136,14 @@ func (b *Builder) openEnv(ctx context.Context, s Spec) (ramify.Environment, erro
 		return nil, nil
 	}
 	target := s.env()
-	return once(&b.envs, strings.Join([]string{s.Task, target.name, target.dir}, "\n"), func() (opened ramify.Environment, err error) {
+	return once(ctx, &b.shelf, strings.Join([]string{"env", s.Task, target.name, target.dir}, "\n"), func(ctx context.Context) (opened ramify.Environment, err error) {
 		if open := s.Kind().Open; open != nil {
 			opened, err = open(ctx, task.Setup{Env: target.name, Dir: target.dir, Notify: b.notify, Confirm: b.Confirm})
 		} else if opened, err = env.Open(ctx, target.name, target.dir); err != nil {
 			err = Invalid("%w", err)
 		}
 		if closer, ok := opened.(io.Closer); ok && err == nil {
-			b.closers = append(b.closers, closer)
+			b.shelf.closeLater(closer)
 		}
 		return opened, err
 	})

@@ -36,15 +36,17 @@ type Queue interface {
 // A Backlog is the state of a Queue.
 type Backlog struct {
 	Queued, Working int
-	Staffed         bool // a worker was there a few seconds ago
+	Workers         int // that were there a few seconds ago
 }
 
-// A Timetable spaces the requests that many processes send to one model.
+// A Timetable spaces what many processes do under one name.
 type Timetable interface {
-	// Book takes the next free moment, keeps the gap after it clear, and returns the
-	// time until then. With no gap it books nothing, and returns what is left of a pause.
-	Book(ctx context.Context, model string, gap time.Duration) (time.Duration, error)
+	// Book takes the next free moment, keeps the gap after it clear, and returns the time until then.
+	Book(ctx context.Context, name string, gap time.Duration) (time.Duration, error)
 
 	// Pause leaves no moment free for that long.
-	Pause(ctx context.Context, model string, d time.Duration) error
+	Pause(ctx context.Context, name string, d time.Duration) error
+
+	// Wait returns the time until the next free moment, and books nothing.
+	Wait(ctx context.Context, name string) (time.Duration, error)
 }

@@ -4,13 +4,17 @@ package worker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"runtime/debug"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/brake"
 	"github.com/ramify/ramify/internal/spec"
 	"github.com/ramify/ramify/internal/store/postgres"
 )
@@ -40,29 +44,28 @@ type Worker struct {
 // Working returns the number of runs at work.
 func (w *Worker) Working() int { return int(w.working.Load()) }
 
-// Run works until ctx ends. It then hands each run back to the queue, at its next
-// request to a model, so that what is in flight is neither lost nor paid for twice.
+// Run works until ctx ends. It then hands each run back to the queue as soon as
+// nothing of it is in flight, so that nothing is lost or paid for twice.
 func (w *Worker) Run(ctx context.Context) error {
-	last, cut := context.WithCancel(context.WithoutCancel(ctx))
-	defer cut()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(cmp.Or(w.Grace, DefaultGrace), cut) })()
-
-	return w.Store.Work(ctx, cmp.Or(w.MaxRuns, DefaultMaxRuns), w.Log, func(own context.Context, job *postgres.Job) {
+	machine, _ := os.Hostname()
+	shift := postgres.Shift{
+		Name:   fmt.Sprintf("%s/%d", strings.ToValidUTF8(machine, ""), os.Getpid()),
+		Places: cmp.Or(w.MaxRuns, DefaultMaxRuns), Grace: cmp.Or(w.Grace, DefaultGrace), Log: w.Log,
+	}
+	return w.Store.Work(ctx, shift, func(own context.Context, job *postgres.Job) {
 		w.working.Add(1)
 		defer w.working.Add(-1)
 		own, stop := context.WithCancel(own)
 		defer stop()
-		defer context.AfterFunc(last, stop)()
-
-		// Other runs share what is opened for this one, so stopping it must not cut that short.
-		err := w.carryOut(own, last, job, &brake{leaving: ctx, stop: stop})
-		if err != nil && own.Err() == nil && job.Run.Status == ramify.Running {
-			w.fail(own, job, err)
+		// Unless the engine has saved the run's end, an error means that it cannot go on here.
+		if err := w.carryOut(own, ctx, stop, job); err != nil && own.Err() == nil && job.Run.Status == ramify.Running && !errors.Is(err, ramify.ErrRunning) {
+			w.Log.Warn("declined a run; if no other worker takes it, ramify show gives the reason", "run", job.Run.ID) // which may quote the problem
+			job.Decline(err)
 		}
 	})
 }
 
-func (w *Worker) carryOut(ctx, opening context.Context, job *postgres.Job, b *brake) (err error) {
+func (w *Worker) carryOut(ctx, leaving context.Context, stop func(), job *postgres.Job) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			// The value may hold a prompt, so only its type is logged.
@@ -70,33 +73,20 @@ func (w *Worker) carryOut(ctx, opening context.Context, job *postgres.Job, b *br
 			err = fmt.Errorf("a fault in ramify itself: %v", p)
 		}
 	}()
-	if b.leaving.Err() != nil {
-		return nil
-	}
 	if w.Allow != nil {
 		if err := w.Allow.Check(spec.Of(job.Run)); err != nil {
 			return err
 		}
 	}
-	plan, err := w.Builder.Continue(opening, job.Run, job.Order)
-	if err != nil || ctx.Err() != nil {
+	opened := context.AfterFunc(leaving, stop)
+	plan, err := w.Builder.Continue(ctx, job.Run, job.Order)
+	if !opened() {
+		return nil
+	} else if err != nil {
 		return err
 	}
-	runner := plan.Runner
-	runner.Journal, runner.Model = job, b.wrap(runner.Model)
-	if runner.Judge != nil {
-		runner.Judge = b.wrap(runner.Judge)
-	}
+	plan.Runner.Journal = job
+	defer brake.Fit(leaving, plan.Runner, stop)()
 	_, err = plan.Run(ctx)
 	return err
-}
-
-// fail ends a run that could not begin, or whose end the engine did not save. If
-// the lease is lost, this is refused too, and the run goes on elsewhere.
-func (w *Worker) fail(ctx context.Context, job *postgres.Job, cause error) {
-	run := job.Run
-	run.Status, run.Reason = ramify.Failed, cause.Error()
-	if job.Save(ctx, run, nil) == nil {
-		w.Log.Warn("run failed; ramify show gives the reason", "run", run.ID) // which may quote the problem
-	}
 }

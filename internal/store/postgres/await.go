@@ -63,9 +63,9 @@ func (s *Store) wake() {
 	for i, w := range waiters {
 		ids[i] = []byte(w.run)
 	}
-	running, err := list(s.ctx, s, rowToID, "SELECT id FROM ramify.runs WHERE id = ANY($1) AND "+goesOn+" ORDER BY id", ids)
+	going, err := list(s.ctx, s, rowToID, "SELECT id FROM ramify.runs WHERE id = ANY($1) AND ramify.goes_on(status || '', job, lease) ORDER BY id", ids)
 	for _, w := range waiters {
-		if _, ok := slices.BinarySearch(running, w.run); !ok {
+		if _, ok := slices.BinarySearch(going, w.run); !ok {
 			s.forget(w)
 			w.done <- err
 		}

@@ -113,7 +113,7 @@ func (s *Store) renew(ctx context.Context) error {
 	}
 	ids, epochs := keysOf(leases)
 	wanted, err := list(ctx, s, pgx.RowTo[int64], `WITH renewed AS (
-			UPDATE ramify.runs SET lease = now() + $3 WHERE id = ANY($1) AND epoch = ANY($2) AND status = 'running' RETURNING epoch, stop)
+			UPDATE ramify.runs SET lease = now() + $3 WHERE id = ANY($1) AND epoch = ANY($2) AND `+running+` RETURNING epoch, stop)
 		SELECT epoch FROM renewed WHERE NOT stop ORDER BY epoch`, ids, epochs, term)
 	if err != nil {
 		return err

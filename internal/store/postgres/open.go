@@ -18,6 +18,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -41,6 +42,7 @@ type Store struct {
 
 	ctx      context.Context // ends with Close
 	cancel   context.CancelFunc
+	patience atomic.Int64 // a Duration
 	routines sync.WaitGroup
 	queueing chan struct{} // a place for each Enqueue under way
 
@@ -82,7 +84,9 @@ func Open(ctx context.Context, address string) (*Store, error) {
 		s.cancel()
 		return nil, fmt.Errorf("open store %s: %w", s, err)
 	}
-	err = persist(ctx, openPatience, func() error { return s.migrate(ctx) })
+	s.patience.Store(int64(shortPatience))
+	err = s.persist(ctx, func() error { return s.migrate(ctx) })
+	s.patience.Store(int64(usualPatience))
 	if err == nil {
 		s.river, err = river.NewClient(riverpgxv5.New(s.pool), &river.Config{Schema: namespace, FetchCooldown: fetchCooldown, Logger: slog.New(slog.DiscardHandler)})
 	}

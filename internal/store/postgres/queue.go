@@ -87,7 +87,7 @@ func (s *Store) Enqueue(ctx context.Context, run ramify.Run, o store.Order) erro
 		} else if err != nil {
 			return err
 		}
-		if _, err := tx.Exec(ctx, "UPDATE ramify.runs SET (request, rescues) = ($2, 0) WHERE id = $1", id, order); err != nil {
+		if _, err := tx.Exec(ctx, "UPDATE ramify.runs SET (request, rescues, unfit) = ($2, 0, DEFAULT) WHERE id = $1", id, order); err != nil {
 			return err
 		}
 		return s.issue(ctx, tx, ticket{id, epoch}, priority)
@@ -99,7 +99,7 @@ func (s *Store) Stop(ctx context.Context, id string) (stopped bool, err error) {
 	err = s.transact(ctx, pgx.TxOptions{}, func(ctx context.Context, tx pgx.Tx) error {
 		var job int64
 		var unattended bool
-		err := tx.QueryRow(ctx, "UPDATE ramify.runs SET stop = true WHERE id = $1 AND status = 'running' AND job IS NOT NULL RETURNING job, ramify.lapsed(lease)",
+		err := tx.QueryRow(ctx, "UPDATE ramify.runs SET stop = true WHERE id = $1 AND "+running+" AND job IS NOT NULL RETURNING job, ramify.lapsed(lease)",
 			[]byte(id)).Scan(&job, &unattended)
 		if stopped = err == nil; errors.Is(err, pgx.ErrNoRows) {
 			return nil
@@ -122,13 +122,13 @@ const stoppedEarly = "stopped before its end"
 
 // end stops a run that no worker will save.
 func end(ctx context.Context, tx pgx.Tx, id []byte, status ramify.Status, reason string) error {
-	_, err := tx.Exec(ctx, "UPDATE ramify.runs SET (status, reason, epoch) = ($2, $3, nextval('ramify.epochs')) WHERE id = $1", id, string(status), reason)
+	_, err := tx.Exec(ctx, "UPDATE ramify.runs SET (status, reason, epoch) = ($2, $3, nextval('ramify.epochs')) WHERE id = $1", id, string(status), []byte(reason))
 	return err
 }
 
 // Backlog implements [store.Queue].
 func (s *Store) Backlog(ctx context.Context) (b store.Backlog, err error) {
-	err = s.scan(ctx, `SELECT count(*) FILTER (WHERE ramify.lapsed(lease)), count(*) FILTER (WHERE NOT ramify.lapsed(lease)), (SELECT swept > now() - $1::interval FROM ramify.state)
-		FROM ramify.runs WHERE status = 'running' AND job IS NOT NULL`, []any{5 * sweeping}, &b.Queued, &b.Working, &b.Staffed)
+	err = s.scan(ctx, `SELECT count(*) FILTER (WHERE ramify.lapsed(lease)), count(*) FILTER (WHERE NOT ramify.lapsed(lease)), (SELECT count(*) `+liveWorkers+`)
+		FROM ramify.runs WHERE status = 'running' AND job IS NOT NULL`, nil, &b.Queued, &b.Working, &b.Workers)
 	return b, err
 }

@@ -3,6 +3,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -26,7 +27,7 @@ type shift struct {
 func work(t *testing.T, s *Store, n int) <-chan shift {
 	shifts, stopped := make(chan shift), make(chan error)
 	go func() {
-		stopped <- s.Work(t.Context(), n, slog.New(slog.DiscardHandler), func(ctx context.Context, j *Job) {
+		stopped <- s.Work(t.Context(), Shift{Name: ramify.NewID(), Places: n, Log: slog.New(slog.DiscardHandler)}, func(ctx context.Context, j *Job) {
 			done := make(chan struct{})
 			select {
 			case shifts <- shift{j, ctx, done}:
@@ -82,6 +83,8 @@ func TestRealQueue(t *testing.T) {
 		"a ticket that was lost is replaced":              lostTickets,
 		"a run that kills its workers fails":              poison,
 		"a process that was paused loses its run":         pausedProcess,
+		"after an outage, leases get time to be renewed":  outage,
+		"a run that one worker declines goes to another":  declining,
 		"the timetable is shared":                         timetable,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -104,7 +107,7 @@ func priorities(t *testing.T, s, other *Store) {
 	}
 	eventually(t, "the worker to show", func() bool {
 		b, _ := s.Backlog(t.Context())
-		return b == store.Backlog{Queued: 1, Working: 1, Staffed: true}
+		return b == store.Backlog{Queued: 1, Working: 1, Workers: 1}
 	})
 }
 
@@ -240,21 +243,63 @@ func pausedProcess(t *testing.T, s, other *Store) {
 	endsAs(t, other, "r", ramify.Answered)
 }
 
-func timetable(t *testing.T, s, other *Store) {
-	book := func(s *Store, model string, gap time.Duration, hours int) {
-		t.Helper()
-		if wait, err := s.Book(t.Context(), model, gap); err != nil || wait.Round(time.Hour) != time.Duration(hours)*time.Hour {
-			t.Errorf("got %v, %v; want %d hours", wait, err, hours)
+func outage(t *testing.T, s, _ *Store) {
+	for _, tt := range []struct {
+		swept, awake time.Duration // ago
+		sweeps       bool
+	}{{sweeping, time.Hour, true}, {0, time.Hour, false}, {term, time.Hour, false}, {sweeping, renewal, false}, {sweeping, term, true}} {
+		var sweeps bool
+		_, err := s.pool.Exec(t.Context(), "UPDATE ramify.state SET swept = now() - $1::interval, awake = now() - $2::interval", tt.swept, tt.awake)
+		if check(t, cmp.Or(err, s.scan(t.Context(), attend, []any{"me", sweeping}, &sweeps))); sweeps != tt.sweeps {
+			t.Errorf("%+v: got %v", tt, sweeps)
 		}
 	}
-	book(s, "m", 0, 0)
-	book(s, "m", time.Hour, 0)
-	book(other, "m", time.Hour, 1)
-	book(other, "another", time.Hour, 0)
-	book(other, "m", 0, 0)
-	check(t, s.Pause(t.Context(), "m", 5*time.Hour))
-	check(t, s.Pause(t.Context(), "m", time.Hour))
-	book(other, "m", 0, 5)
-	book(other, "m", time.Hour, 5)
-	book(s, "m", time.Hour, 6)
+}
+
+func declining(t *testing.T, s, other *Store) {
+	decline := func(job shift, why string) {
+		job.Decline(errors.New(why))
+		close(job.done)
+	}
+	enqueue(t, s, "holds the fit worker", store.Order{})
+	fit := work(t, s, 1)
+	first := <-fit
+	enqueue(t, s, "r", store.Order{})
+	unfit := work(t, other, 1)
+	for range mostUnfit + 1 { // however often one worker declines
+		decline(<-unfit, "no key")
+	}
+	first.end(t, ramify.Answered)
+	for ended := false; !ended; {
+		select {
+		case job := <-unfit:
+			decline(job, "no key")
+		case job := <-fit:
+			decline(job, "no\x00folder")
+			ended = true
+		}
+	}
+	if run := endsAs(t, s, "r", ramify.Failed); !strings.HasPrefix(run.Reason, "on the worker ") || !strings.HasSuffix(run.Reason, ": no\x00folder") {
+		t.Errorf("got %q", run.Reason)
+	}
+}
+
+func timetable(t *testing.T, s, other *Store) {
+	hours := func(want int) func(time.Duration, error) {
+		return func(wait time.Duration, err error) {
+			t.Helper()
+			if err != nil || wait.Round(time.Hour) != time.Duration(want)*time.Hour {
+				t.Errorf("got %v, %v; want %d hours", wait, err, want)
+			}
+		}
+	}
+	ctx := t.Context()
+	hours(0)(s.Wait(ctx, "m"))
+	hours(0)(s.Book(ctx, "m", time.Hour))
+	hours(1)(other.Book(ctx, "m", time.Hour))
+	hours(0)(other.Book(ctx, "another", time.Hour))
+	check(t, s.Pause(ctx, "m", 5*time.Hour))
+	check(t, s.Pause(ctx, "m", time.Hour))
+	hours(5)(other.Wait(ctx, "m"))
+	hours(5)(other.Book(ctx, "m", time.Hour))
 }

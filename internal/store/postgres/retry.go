@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"strings"
 	"time"
@@ -16,8 +17,11 @@ import (
 )
 
 const (
-	patience     = time.Minute // with a server that is away, as it is during a restart
-	openPatience = 3 * time.Second
+	// How long a server may be away, as it is during a restart.
+	usualPatience   = time.Minute
+	shortPatience   = 3 * time.Second // at the start and at the end
+	endlessPatience = math.MaxInt64   // of a worker, which holds replies that are paid for
+
 	attemptLimit = 30 * time.Second // for a connection that has gone silent
 )
 
@@ -29,7 +33,7 @@ type querier interface {
 // do calls f with a connection, and again after a failure that may pass. So f
 // must be safe to repeat, even after it took effect.
 func (s *Store) do(ctx context.Context, f func(context.Context, *pgx.Conn) error) error {
-	err := persist(ctx, patience, func() error {
+	err := s.persist(ctx, func() error {
 		return s.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
 			ctx, cancel := context.WithTimeout(ctx, attemptLimit)
 			defer cancel()
@@ -86,20 +90,16 @@ func raw(texts []string) [][]byte {
 	return list
 }
 
-// persist calls f until it succeeds, fails for good, or has failed for that long.
-func persist(ctx context.Context, limit time.Duration, f func() error) error {
+// persist calls f until it succeeds, fails for good, or has failed for longer than the Store's patience.
+func (s *Store) persist(ctx context.Context, f func() error) error {
+	pauses := backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: time.Second}
 	err := f()
-	if !passing(err) || ctx.Err() != nil {
-		return err
+	for since := time.Now(); passing(err) && time.Since(since) < time.Duration(s.patience.Load()) && sleep(ctx, pauses.NextBackOff()); {
+		err = f()
 	}
-	pauses := &backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: time.Second}
-	_, err = backoff.Retry(ctx, func() (struct{}, error) {
-		err := f()
-		if err != nil && !passing(err) {
-			err = backoff.Permanent(err)
-		}
-		return struct{}{}, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(limit))
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
 	return err
 }
 
@@ -134,7 +134,9 @@ func explain(err error) error {
 		"53100": "what was saved before is safe, so make room on the server",
 		"53300": "raise the server's max_connections, or lower pool_max_conns in the URL",
 	}[code(err)]
-	if mend == "" && passing(err) {
+	if text := err.Error(); mend == "" && strings.Contains(text, "tls") && !strings.Contains(text, "dial error") {
+		mend = "check sslmode and sslrootcert in the URL against the server's TLS settings"
+	} else if mend == "" && passing(err) {
 		mend = "check that PostgreSQL runs at that address"
 	}
 	if mend == "" {

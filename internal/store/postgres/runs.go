@@ -14,19 +14,23 @@ import (
 )
 
 const (
+	// running is for a run that is looked up by ID. Unless the column is hidden so, a planner
+	// with statistics from an idle time reads all running runs to find it.
+	running = "status || '' = 'running'"
+
 	goesOn     = "ramify.goes_on(status, job, lease)"
 	queued     = "status = 'running' AND job IS NOT NULL AND ramify.lapsed(lease)"
 	selectRuns = "SELECT record, status, CASE WHEN " + queued + " THEN 'it waits for a worker' ELSE reason END, " + goesOn + " FROM ramify.runs "
 )
 
 func rowToRun(row pgx.CollectableRow) (run ramify.Run, err error) {
-	var record []byte
-	var status, reason string
+	var record, reason []byte
+	var status string
 	var alive bool
 	if err = row.Scan(&record, &status, &reason, &alive); err == nil {
 		err = json.Unmarshal(record, &run)
 	}
-	if run.Status, run.Reason = ramify.Status(status), cmp.Or(reason, run.Reason); run.Status == ramify.Running && !alive {
+	if run.Status, run.Reason = ramify.Status(status), cmp.Or(string(reason), run.Reason); run.Status == ramify.Running && !alive {
 		run.Status, run.Reason = ramify.Interrupted, store.Died
 	}
 	return run, err

@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -25,23 +24,33 @@ type stranded struct {
 
 const selectStranded = "SELECT id, stop FROM ramify.runs "
 
+const liveWorkers = "FROM ramify.workers WHERE seen > now() - interval '10 seconds'"
+
+// attend says that a worker is there, and returns whether it is its turn to sweep. After a break
+// in the sweeps, the server may have been out of everyone's reach: leases then get time to be renewed.
+const attend = `WITH here AS (INSERT INTO ramify.workers VALUES ($1, now()) ON CONFLICT (name) DO UPDATE SET seen = now()),
+	turn AS (
+		UPDATE ramify.state SET swept = now(), awake = CASE WHEN swept < now() - 3 * $2::interval THEN now() ELSE awake END
+		WHERE swept < now() - 0.75 * $2::interval RETURNING awake)
+	SELECT EXISTS (SELECT FROM turn WHERE awake < now() - 4 * $2::interval)`
+
 // sweepAll rescues stranded runs until ctx ends. It needs no leader, whose
 // death would have to be noticed first.
-func (s *Store) sweepAll(ctx context.Context, log *slog.Logger) {
+func (s *Store) sweepAll(ctx context.Context, shift Shift) {
 	for ok := true; ok; ok = sleep(ctx, sweeping) {
+		round, cancel := context.WithTimeout(ctx, attemptLimit)
 		var mine bool
-		err := s.scan(ctx, `WITH turn AS (UPDATE ramify.state SET swept = now() WHERE swept < now() - $1::interval RETURNING true)
-			SELECT EXISTS (SELECT FROM turn)`, []any{sweeping * 3 / 4}, &mine)
+		err := s.scan(round, attend, []any{shift.Name, sweeping}, &mine)
 		for more := mine; more; {
 			var found []stranded
-			found, err = s.sweep(ctx)
+			found, err = s.sweep(round)
 			for _, run := range found {
-				log.Warn("a run lost its worker", "run", string(run.ID))
+				shift.Log.Warn("a run lost its worker", "run", string(run.ID))
 			}
 			more = len(found) == sweepAtOnce
 		}
-		if err != nil && ctx.Err() == nil {
-			log.Error("cannot look for stranded runs", "error", err)
+		if cancel(); err != nil && ctx.Err() == nil {
+			shift.Log.Error("the store does not answer", "store", s.name, "error", err)
 		}
 	}
 }
@@ -62,8 +71,9 @@ func (s *Store) sweep(ctx context.Context) (found []stranded, err error) {
 				return err
 			}
 		}
-		// River would keep the tickets of dead workers for good.
-		_, err = tx.Exec(ctx, `DELETE FROM ramify.river_job WHERE id IN (
+		// What dead workers leave behind would stay for good.
+		_, err = tx.Exec(ctx, `DELETE FROM ramify.workers WHERE seen < now() - interval '10 minutes';
+			DELETE FROM ramify.river_job WHERE id IN (
 			SELECT id FROM ramify.river_job j WHERE state = 'running' AND attempted_at < now() - interval '10 minutes'
 			AND NOT EXISTS (SELECT FROM ramify.runs WHERE status = 'running' AND job = j.id) FOR UPDATE SKIP LOCKED)`)
 		return err

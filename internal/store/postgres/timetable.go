@@ -6,19 +6,21 @@ import (
 )
 
 // Book implements [store.Timetable], by the server's clock.
-func (s *Store) Book(ctx context.Context, model string, gap time.Duration) (wait time.Duration, err error) {
-	if gap == 0 {
-		err = s.scan(ctx, "SELECT greatest(max(paused), now()) - now() FROM ramify.timetable WHERE model = $1", []any{model}, &wait)
-		return wait, err
-	}
-	err = s.scan(ctx, `INSERT INTO ramify.timetable AS t (model, next) VALUES ($1, clock_timestamp() + $2)
-		ON CONFLICT (model) DO UPDATE SET next = greatest(t.next, t.paused, clock_timestamp()) + $2
-		RETURNING next - $2 - clock_timestamp()`, []any{model, gap}, &wait)
+func (s *Store) Book(ctx context.Context, name string, gap time.Duration) (wait time.Duration, err error) {
+	err = s.scan(ctx, `INSERT INTO ramify.timetable AS t VALUES ($1, clock_timestamp() + $2)
+		ON CONFLICT (name) DO UPDATE SET free = greatest(t.free, clock_timestamp()) + $2
+		RETURNING free - $2 - clock_timestamp()`, []any{name, gap}, &wait)
 	return wait, err
 }
 
 // Pause implements [store.Timetable].
-func (s *Store) Pause(ctx context.Context, model string, d time.Duration) error {
-	return s.scan(ctx, `INSERT INTO ramify.timetable AS t (model, paused) VALUES ($1, now() + $2)
-		ON CONFLICT (model) DO UPDATE SET paused = greatest(t.paused, excluded.paused) RETURNING true`, []any{model, d}, new(bool))
+func (s *Store) Pause(ctx context.Context, name string, d time.Duration) error {
+	return s.scan(ctx, `INSERT INTO ramify.timetable AS t VALUES ($1, now() + $2)
+		ON CONFLICT (name) DO UPDATE SET free = greatest(t.free, excluded.free) RETURNING true`, []any{name, d}, new(bool))
+}
+
+// Wait implements [store.Timetable].
+func (s *Store) Wait(ctx context.Context, name string) (wait time.Duration, err error) {
+	err = s.scan(ctx, "SELECT greatest(max(free), now()) - now() FROM ramify.timetable WHERE name = $1", []any{name}, &wait)
+	return wait, err
 }

@@ -2,9 +2,15 @@
 
 CREATE TABLE ramify.state (
     format integer NOT NULL,
-    swept  timestamptz NOT NULL -- when a worker last looked for stranded runs
+    swept  timestamptz NOT NULL, -- when a worker last looked for stranded runs
+    awake  timestamptz NOT NULL  -- since when they have done so without a break
 );
-INSERT INTO ramify.state VALUES (0, '-infinity');
+INSERT INTO ramify.state VALUES (0, '-infinity', '-infinity');
+
+CREATE UNLOGGED TABLE ramify.workers (
+    name text PRIMARY KEY,
+    seen timestamptz NOT NULL
+);
 
 -- Each claim of a run has an epoch of its own, which all its writes name.
 CREATE SEQUENCE ramify.epochs;
@@ -14,7 +20,7 @@ CREATE TABLE ramify.runs (
     id       bytea NOT NULL UNIQUE,
     record   bytea NOT NULL,            -- ramify.Run as JSON
     status   text NOT NULL,             -- overrides the record's
-    reason   text NOT NULL DEFAULT '',  -- overrides the record's, if set
+    reason   bytea NOT NULL DEFAULT '', -- overrides the record's, if set
 
     -- What runs are filtered by.
     created  bigint NOT NULL,           -- Unix milliseconds
@@ -30,6 +36,7 @@ CREATE TABLE ramify.runs (
     stop     boolean NOT NULL DEFAULT false,
     rescues  integer NOT NULL DEFAULT 0, -- in a row, with no new entry between them
     progress bigint NOT NULL DEFAULT 0,  -- its entries at the last of those
+    unfit    text[] NOT NULL DEFAULT '{}', -- the workers that could not begin it
     request  bytea                       -- store.Order as JSON
 ) WITH (fillfactor = 70);
 
@@ -95,7 +102,6 @@ CREATE UNIQUE INDEX open_batches ON ramify.batches (fingerprint) WHERE NOT finis
 
 -- When each model may next be asked. A crash may empty it at no loss.
 CREATE UNLOGGED TABLE ramify.timetable (
-    model  text PRIMARY KEY,
-    next   timestamptz NOT NULL DEFAULT '-infinity',
-    paused timestamptz NOT NULL DEFAULT '-infinity'
+    name text PRIMARY KEY,
+    free timestamptz NOT NULL
 );
