@@ -108,6 +108,7 @@ func promiseJSON(t *testing.T, s apitest.Surface) {
 		"action":  action,
 		"serve":   serving,
 		"failure": u.run(exitInvalid, "solve", "--no-such-flag", "--json").stdout.Bytes(),
+		"version": u.run(0, "--version", "--json").stdout.Bytes(),
 		"init":    u.run(0, "init", "--json").stdout.Bytes(),
 		"doctor":  u.run(exitFailed, "doctor", "--tool", "docs:missing", "--json").stdout.Bytes(),
 		"prune":   u.run(0, "prune", "--keep", "0", "--dry-run", "--json").stdout.Bytes(),

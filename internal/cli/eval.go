@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/ramify/ramify/internal/dataset"
 	"github.com/ramify/ramify/internal/eval"
@@ -34,7 +35,7 @@ type evalFlags struct {
 func (a *app) evalCommand() *cobra.Command {
 	var flags evalFlags
 	cmd := &cobra.Command{
-		Use:   "eval [flags] --data FILE",
+		Use:   "eval [flags]",
 		Short: "Solve a data set, and score strategies and models side by side",
 		Long: `Solve a data set with each strategy and each model, and compare them with the first.
 Each problem is an ordinary run, and the limits hold for each run. After an
@@ -52,13 +53,17 @@ interruption or an outage, the same command goes on where it stopped.`,
 	f.StringSliceVar(&flags.strategies, "strategy", nil, "`list` of names from: "+strings.Join(spec.Strategies, ", "))
 	flags.register(f)
 	flags.registerQueue(f)
-	f.StringVar(&flags.columns.InputColumn, "input-column", "", "`name` of the column of problems (default input)")
-	f.StringVar(&flags.columns.AnswerColumn, "answer-column", "", "`name` of the column of expected answers (default answer)")
-	f.StringVar(&flags.columns.IDColumn, "id-column", "", "`name` of the column of ids (default id)")
-	f.StringVar(&flags.columns.Format, "data-format", "", "`format` of the data, if it is taken for another: csv, tsv, json, jsonl or lines")
+	registerColumns(f, &flags.columns)
 	f.StringVar(&flags.csv, "csv", "", "write a row for each run to this `file`")
 	f.StringVar(&flags.html, "html", "", "write a report with charts to this `file`")
 	return cmd
+}
+
+func registerColumns(f *pflag.FlagSet, columns *dataset.Options) {
+	f.StringVar(&columns.InputColumn, "input-column", "", "`name` of the column of problems (default input)")
+	f.StringVar(&columns.AnswerColumn, "answer-column", "", "`name` of the column of expected answers (default answer)")
+	f.StringVar(&columns.IDColumn, "id-column", "", "`name` of the column of ids (default id)")
+	f.StringVar(&columns.Format, "data-format", "", "`format` of the data: csv, tsv, json, jsonl or lines (default: detected)")
 }
 
 // arms returns a spec for each model and strategy.

@@ -30,7 +30,7 @@ func (a *app) exportCommand() *cobra.Command {
 	var flags exportFlags
 	cmd := &cobra.Command{
 		Use:   "export --format sft|dpo [filters]",
-		Short: "Write the right runs as training data",
+		Short: "Write successful runs as training data",
 		Long: `Write the runs that were verified or scored correct as JSON Lines on standard
 output: conversations (sft), or chosen and rejected replies (dpo). The prompts
 are the short ones of a tuned model, without worked examples.`,
@@ -46,7 +46,7 @@ are the short ones of a tuned model, without worked examples.`,
 	f.StringSliceVar(&flags.As, "as", nil, "write each run for this `list` of strategies, such as io (or standard), cot, act and react (default: its own)")
 	f.StringVar(&flags.filter.Task, "task", "", "only runs of the task with this `name`")
 	f.StringVar(&flags.filter.Strategy, "strategy", "", "only runs of the strategy with this `name`")
-	f.StringSliceVar(&flags.evals, "batch", nil, "only runs of the evals with this `list` of IDs")
+	f.StringSliceVar(&flags.evals, "batch", nil, "only runs of these `IDs`, each the batch of an eval's result")
 	f.Var(momentFlag(&flags.filter.Since), "since", "only runs younger than this `age`, such as 36h or 30d, or than a date")
 	f.Var(positive(&flags.Limit), "max-examples", "most examples, drawn evenly from all")
 	f.StringVar(&flags.validation, "validation", "", "write the examples of some problems to this new `file` instead")

@@ -17,7 +17,7 @@ import (
 
 const modelHelp = "the model's `spec`: local, local:REPO_OR_FILE, openai:NAME, anthropic:NAME, ollama:NAME, recorded:FILE or random (default: $RAMIFY_MODEL, or local)"
 
-const rateHelp = "most requests a minute to a model's server, over all the processes of a PostgreSQL store"
+const rateHelp = "most requests a minute to each model of a server; with a PostgreSQL store, over all its processes"
 
 var parallelHelp = "most requests in flight (default " + strconv.Itoa(spec.DefaultParallel) + "; 16 for Ollama, 1 for a local model on a CPU)"
 
@@ -53,7 +53,7 @@ func (r *runFlags) register(f *pflag.FlagSet) {
 	registerSources(f, s)
 	f.StringArrayVar(&s.Approve, "approve", nil, "calls of this `tool` wait for a person; may be repeated")
 	f.Var(duration(&s.ToolTimeout), "tool-timeout", "most time of a tool's call (default 1m)")
-	f.StringVar(&s.Protocol, "protocol", "", "how the model names an action: `text` or native (default: native where the model has it)")
+	f.StringVar(&s.Protocol, "protocol", "", "`form` of the model's tool calls: text or native (default: native where the model has it; text with --paper or --env)")
 	f.StringVar(&s.Env, "env", "", "a text environment with a reward, as a `command` or a URL")
 	f.StringVar(&s.Reasoning, "reasoning", "", "`level` of effort, for a model that reasons")
 	f.Var(positive(&s.Breadth), "breadth", "states kept of a level (bfs), children visited (dfs), states expanded at once (best-first), or alternatives for a step (lats)")

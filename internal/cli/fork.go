@@ -17,7 +17,7 @@ func (a *app) forkCommand() *cobra.Command {
 	var insert string
 	var drop bool
 	cmd := &cobra.Command{
-		Use:   "fork RUN --at NODE [--thought TEXT] [flags]",
+		Use:   "fork RUN [--at NODE] [--thought TEXT] [flags]",
 		Short: "Start a new run that differs from a node on",
 		Long: `Start a new run that differs from an earlier one from a node on; ramify show RUN lists
 the nodes. All that came before is reused, and the earlier run stays as it is.

@@ -37,7 +37,7 @@ func (a *app) registerLog(f *pflag.FlagSet) {
 			return errors.New("give debug, info, warn or error")
 		}
 		return nil
-	}}, "log-level", "least level that is logged: debug, info, warn or error (default info, or warn with --quiet)")
+	}}, "log-level", "lowest level that is logged: debug, info, warn or error (default info, or warn with --quiet)")
 }
 
 func (a *app) logger() *slog.Logger {

@@ -37,7 +37,7 @@ Exit status: 0 answered, 1 unsolved, 2 bad input, 3 failed, 4 waiting, 130 inter
 		return err
 	})
 	flags.registerOne(cmd.Flags())
-	cmd.Flags().StringArrayVar(&files, "file", nil, "attach this text `file` to the problem, or alone, read the problem from it; may be repeated")
+	cmd.Flags().StringArrayVar(&files, "file", nil, "attach this text `file` to the problem; with no PROBLEM, it is the problem; may be repeated")
 	return cmd
 }
 

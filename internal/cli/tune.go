@@ -59,11 +59,10 @@ command goes on where it stopped.`,
 	f.Var(positive(&l.MaxExamples), "max-examples", "most examples to train on")
 	f.BoolVar(&l.Full, "full", false, "train all weights, not a LoRA adapter")
 	f.Var(amount(&l.Epochs, math.Inf(1)), "epochs", "passes over the examples (default 2)")
-	f.Var(amount(&l.LearningRate, 1), "learning-rate", "the highest one (default 5e-4, or 5e-5 with --full)")
+	f.Var(amount(&l.LearningRate, 1), "learning-rate", "peak learning rate (default 5e-4, or 5e-5 with --full)")
 	f.Var(positive(&l.BatchSize), "batch-size", "examples in a step (default: about 1,000 tokens, and 16 examples at most)")
 	flags.register(f)
-	f.StringVar(&flags.columns.InputColumn, "input-column", "", "`name` of the column of problems (default input)")
-	f.StringVar(&flags.columns.AnswerColumn, "answer-column", "", "`name` of the column of expected answers (default answer)")
+	registerColumns(f, &flags.columns)
 	return cmd
 }
 

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/env"
@@ -62,7 +63,7 @@ func (b *Builder) openTools(ctx context.Context, s Spec) ([]ramify.Tool, error) 
 	}
 	for _, t := range s.tools() {
 		if kind, _, _ := strings.Cut(t.name, ":"); kind != "docs" {
-			tools, err := once(ctx, &b.shelf, "tool "+t.name+"\n"+t.dir, func(ctx context.Context) ([]ramify.Tool, error) { return b.openTool(ctx, t) })
+			tools, err := once(ctx, &b.shelf, fmt.Sprintf("tool %q %q %v", t.name, t.dir, s.ToolTimeout), func(ctx context.Context) ([]ramify.Tool, error) { return b.openTool(ctx, t, s.ToolTimeout) })
 			if err != nil {
 				return nil, err
 			}
@@ -98,7 +99,7 @@ func (b *Builder) openDocs(ctx context.Context, paths []string) ([]ramify.Tool, 
 	return library.Tools(), nil
 }
 
-func (b *Builder) openTool(ctx context.Context, t source) ([]ramify.Tool, error) {
+func (b *Builder) openTool(ctx context.Context, t source, timeout time.Duration) ([]ramify.Tool, error) {
 	switch kind, arg, _ := strings.Cut(t.name, ":"); kind {
 	case "wiki":
 		site, err := b.openWiki(arg)
@@ -107,7 +108,7 @@ func (b *Builder) openTool(ctx context.Context, t source) ([]ramify.Tool, error)
 		}
 		return site.Tools(), nil
 	case "mcp":
-		client, err := mcp.Open(ctx, arg, mcp.Options{Dir: t.dir})
+		client, err := mcp.Open(ctx, arg, mcp.Options{Dir: t.dir, Timeout: timeout})
 		if err != nil {
 			return nil, fmt.Errorf("%w; check the command, URL or file after mcp: in --tool", err)
 		}

@@ -43,6 +43,7 @@ type Store struct {
 	ctx      context.Context // ends with Close
 	cancel   context.CancelFunc
 	patience atomic.Int64 // a Duration
+	hurried  func() bool
 	routines sync.WaitGroup
 	queueing chan struct{} // a place for each Enqueue under way
 
@@ -67,7 +68,8 @@ func Names(address string) bool {
 }
 
 // Open connects to the database at a URL, and sets up its tables if need be.
-// No error holds the password.
+// No error holds the password. Once ctx ends, the Store goes on working, but waits
+// only briefly for a server that is away.
 func Open(ctx context.Context, address string) (*Store, error) {
 	config, err := configure(address)
 	if err != nil {
@@ -84,6 +86,7 @@ func Open(ctx context.Context, address string) (*Store, error) {
 		s.cancel()
 		return nil, fmt.Errorf("open store %s: %w", s, err)
 	}
+	s.hurried = func() bool { return ctx.Err() != nil }
 	s.patience.Store(int64(shortPatience))
 	err = s.persist(ctx, func() error { return s.migrate(ctx) })
 	s.patience.Store(int64(usualPatience))

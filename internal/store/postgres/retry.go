@@ -94,13 +94,17 @@ func raw(texts []string) [][]byte {
 func (s *Store) persist(ctx context.Context, f func() error) error {
 	pauses := backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: time.Second}
 	err := f()
-	for since := time.Now(); passing(err) && time.Since(since) < time.Duration(s.patience.Load()) && sleep(ctx, pauses.NextBackOff()); {
+	for since := time.Now(); passing(err) && s.bears(time.Since(since)) && sleep(ctx, pauses.NextBackOff()); {
 		err = f()
 	}
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return err
+}
+
+func (s *Store) bears(outage time.Duration) bool {
+	return outage < shortPatience || !s.hurried() && outage < time.Duration(s.patience.Load())
 }
 
 const readOnly = "25006"

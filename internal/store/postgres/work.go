@@ -24,8 +24,8 @@ type Shift struct {
 }
 
 // Work calls do with the runs of the queue, and rescues those of dead workers. When
-// ctx ends it takes no more, and returns once every do has. Until then the Store
-// waits out any outage.
+// ctx ends it takes no more, and returns once every do has. It makes the Store
+// wait out any outage.
 //
 // The context of do ends when its run is stopped or taken over, or when the grace is
 // up. If do has not saved the run's end, the run goes back to the queue.
@@ -35,7 +35,6 @@ func (s *Store) Work(ctx context.Context, shift Shift, do func(context.Context, 
 	defer cut()
 	defer context.AfterFunc(ctx, func() {
 		sleep(working, shift.Grace)
-		s.patience.Store(int64(shortPatience))
 		cut()
 	})()
 
