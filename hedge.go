@@ -3,8 +3,6 @@ package ramify
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -25,17 +23,6 @@ func (r *run) divide() {
 		r.spare = &spare{ledger: ledger{budget: aside, spent: r.hedgedEarlier()}}
 	}
 	r.ledger.budget, r.ledger.earlier = own, r.paidEarlier()
-}
-
-// paidEarlier returns what the recorded requests cost, without their hedges.
-func (r *run) paidEarlier() (paid amount) {
-	for _, key := range slices.Sorted(maps.Keys(r.recorded)) { // the order decides the rounding
-		if e := r.recorded[key]; e.Usage.Requests > 0 && !e.Reused {
-			u := e.Usage
-			paid = paid.plus(amount{1, u.Tokens() / u.Requests, u.dollars() / float64(u.Requests)})
-		}
-	}
-	return paid
 }
 
 // hedgedEarlier returns what the hedges of earlier invocations used.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -184,4 +185,15 @@ func (l *ledger) release(f *flight) bool {
 		l.flights = slices.Delete(l.flights, i, i+1)
 	}
 	return true
+}
+
+// paidEarlier returns what the recorded requests cost, without their hedges.
+func (r *run) paidEarlier() (paid amount) {
+	for _, key := range slices.Sorted(maps.Keys(r.recorded)) { // the order decides the rounding
+		if e := r.recorded[key]; e.Usage.Requests > 0 && !e.Reused {
+			u := e.Usage
+			paid = paid.plus(amount{1, u.Tokens() / u.Requests, u.dollars() / float64(u.Requests)})
+		}
+	}
+	return paid
 }

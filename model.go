@@ -10,6 +10,9 @@ import (
 // Generate sends one request. It may return fewer replies than req.N, in which
 // case the run asks for the rest; it returns at least one unless the response
 // is Final. It must not change req, and must be safe for concurrent use.
+//
+// One that wraps another passes the context on, and returns or wraps each error that it
+// does not know: a provider's client may answer so before it has sent anything.
 type Model interface {
 	Generate(ctx context.Context, req *Request) (*Response, error)
 }

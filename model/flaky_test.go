@@ -60,6 +60,8 @@ func TestTheLimitTellsChanceFromCrowding(t *testing.T) {
 		{"one in ten is", 0.1, parallel, false, 0.7, 0.15},
 		{"three in ten are", 0.3, parallel, false, 0.7, 0.5},
 		{"the server bears few", 0, 4, false, 0.6, 0.2},
+		{"it bears two", 0, 2, false, 0.6, 0.35},
+		{"it bears one", 0, 1, false, 0.6, 0.5},
 		{"it bears many", 0, 40, false, 0.6, 0.1},
 		{"it limits the rate", 0, 10, true, 0.6, 0.2},
 		{"it bears some, and refuses by chance too", 0.3, 16, false, 0.55, 0.9},

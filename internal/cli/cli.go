@@ -20,6 +20,7 @@ import (
 	"github.com/ramify/ramify/internal/shell"
 	"github.com/ramify/ramify/internal/spec"
 	"github.com/ramify/ramify/internal/telemetry"
+	"github.com/ramify/ramify/internal/version"
 )
 
 // Exit statuses.
@@ -42,8 +43,9 @@ type app struct {
 	log       *slog.Logger
 	telemetry *telemetry.Telemetry
 
-	started bool // the flags and arguments were accepted
-	exit    int  // for a command that has reported its own outcome
+	completing bool // a key was pressed in a shell, which must not upgrade the store
+	started    bool // the flags and arguments were accepted
+	exit       int  // for a command that has reported its own outcome
 }
 
 // Main runs the command and returns its exit status.
@@ -93,11 +95,11 @@ With no --model it downloads a small one and runs it on this machine.`,
   ramify show last`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
 			if a.started = true; shell.HoldsSecret(a.store) {
 				os.Setenv("RAMIFY_STORE", a.store) // so that its password is hidden where a tool prints it
 			}
-			return a.observe(cmd)
+			a.observe(cmd)
 		},
 	}
 	flags := root.PersistentFlags()
@@ -108,6 +110,9 @@ With no --model it downloads a small one and runs it on this machine.`,
 	root.AddCommand(a.diffCommand(), a.packCommand(), a.deleteCommand(), a.pruneCommand())
 	root.AddCommand(a.serveCommand(), a.mcpCommand(), a.workerCommand(), a.stopCommand())
 	root.AddCommand(a.exportCommand(), a.tuneCommand())
+	root.Version = version.String()
+	root.Flags().Bool("version", false, "print the version")
+	root.SetVersionTemplate(`{{if eq (.Flag "json").Value.String "true"}}{"version": {{printf "%q" .Version}}}{{else}}ramify {{.Version}}{{end}}` + "\n")
 	a.addCompletions(root)
 	return root
 }

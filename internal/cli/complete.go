@@ -12,16 +12,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ramify/ramify/internal/spec"
-	"github.com/ramify/ramify/internal/version"
 )
 
 // addCompletions gives root its --version, and tells a shell what may follow
 // each command and flag. Call it once they are all there.
 func (a *app) addCompletions(root *cobra.Command) {
-	root.Version = version.String()
-	root.Flags().Bool("version", false, "print the version")
-	root.SetVersionTemplate(`{{if eq (.Flag "json").Value.String "true"}}{"version": {{printf "%q" .Version}}}{{else}}ramify {{.Version}}{{end}}` + "\n")
-
 	var visit func(*cobra.Command)
 	visit = func(cmd *cobra.Command) {
 		if cmd.ValidArgsFunction == nil && !cmd.HasSubCommands() {
@@ -70,7 +65,7 @@ func (a *app) completeFlag(cmd *cobra.Command, f *pflag.Flag) cobra.CompletionFu
 	case "protocol":
 		return completeWords("text", "native")
 	case "reasoning":
-		return completeWords("none", "minimal", "low", "medium", "high")
+		return completeWords("none", "minimal", "low", "medium", "high", "xhigh", "max")
 	case "data-format":
 		return completeWords("csv", "tsv", "json", "jsonl", "lines")
 	case "format":

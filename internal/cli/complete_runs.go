@@ -25,6 +25,7 @@ const (
 func (a *app) fromStore(cmd *cobra.Command, list func(context.Context, store.Store) []string) []string {
 	ctx, cancel := context.WithTimeout(cmd.Root().Context(), 3*time.Second)
 	defer cancel()
+	a.completing = true
 	s, err := a.openExisting(ctx)
 	if err != nil {
 		return nil

@@ -78,15 +78,15 @@ func soundAnswer(path string, body []byte) string {
 		request["seed"] = int(seed) % (1 << 24)
 	}
 	h := fnv.New64a()
-	fmt.Fprint(h, request)
+	size, _ := fmt.Fprint(h, request)
 	text := dabble(rand.New(rand.NewPCG(h.Sum64(), 0)), string(body))
 	switch path {
 	case "/v1/chat/completions":
-		return fmt.Sprintf(`{"choices":[{"finish_reason":"stop","message":{"content":%q}}],"usage":{"prompt_tokens":%d,"completion_tokens":9}}`, text, len(body)/4)
+		return fmt.Sprintf(`{"choices":[{"finish_reason":"stop","message":{"content":%q}}],"usage":{"prompt_tokens":%d,"completion_tokens":9}}`, text, size/4)
 	case "/v1/messages":
-		return fmt.Sprintf(`{"content":[{"type":"text","text":%q}],"stop_reason":"end_turn","usage":{"input_tokens":%d,"output_tokens":9}}`, text, len(body)/4)
+		return fmt.Sprintf(`{"content":[{"type":"text","text":%q}],"stop_reason":"end_turn","usage":{"input_tokens":%d,"output_tokens":9}}`, text, size/4)
 	case "/api/chat":
-		return fmt.Sprintf(`{"message":{"content":%q},"done":true,"prompt_eval_count":%d,"eval_count":9}`, text, len(body)/4)
+		return fmt.Sprintf(`{"message":{"content":%q},"done":true,"prompt_eval_count":%d,"eval_count":9}`, text, size/4)
 	}
 	// The model has no native calls, which a client learns by asking.
 	return `{"capabilities":["completion"],"chat_template_caps":{"supports_tools":false}}`

@@ -10,12 +10,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ramify/ramify/internal/limit"
-	"github.com/ramify/ramify/internal/spec"
 )
 
 func TestThePageOfLimitsStatesTheConstants(t *testing.T) {
 	want := map[string][]int{
-		"a problem, with its files":                             {spec.MaxProblem},
+		"a problem, with its files":                             {limit.Problem},
+		serversAnswer:                                           {limit.Answer, limit.AnswerValues},
 		"a reply":                                               {limit.Reply, limit.ReplyCalls},
 		"steps proposed in a reply":                             {limit.ReplySteps},
 		"an expression":                                         {limit.Expression, limit.Nesting, limit.Digits},
@@ -37,7 +37,6 @@ func TestThePageOfLimitsStatesTheConstants(t *testing.T) {
 		"a safetensors header, a tokenizer or a model's config": {limit.ModelText, limit.ModelValues, limit.Nesting},
 	}
 	got := statedLimits(t)
-	delete(got, serversAnswer) // TestLimits holds it to the command's own words
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-code +docs/limits.md:\n%s", diff)
 	}

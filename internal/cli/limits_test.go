@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/ramify/ramify/internal/limit"
-	"github.com/ramify/ramify/internal/spec"
 )
 
 func TestLimits(t *testing.T) {
@@ -26,7 +25,7 @@ func solving(strategy string, more ...string) []string {
 var answered42 = []string{`"answer": "42"`}
 
 func problemTrials() []trial {
-	const most = spec.MaxProblem
+	const most = limit.Problem
 	refusal := []string{"longer than 1 MiB", "docs:PATH"}
 	return []trial{
 		{name: "problem at the limit", args: solving("io", "--file", "p", "--max-tokens", "9999999"), files: repeated("p", "", "a", most, ""), want: answered42},

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/screen"
 	"github.com/ramify/ramify/internal/spec"
 	"github.com/ramify/ramify/internal/telemetry"
@@ -16,19 +17,30 @@ import (
 )
 
 // observe sets up the log and the telemetry of a command that starts runs.
-func (a *app) observe(cmd *cobra.Command) (err error) {
+func (a *app) observe(cmd *cobra.Command) {
 	switch cmd.Name() {
 	case "serve", "mcp", "worker":
 		a.log = a.logger()
 	case "solve", "eval", "resume", "fork", "approve", "tune":
 		a.log = slog.New(warnings{a.screen})
 	default:
-		return nil
+		return
 	}
+	// The variables may be a cluster's, and meant for other programs.
+	var err error
 	if a.telemetry, err = telemetry.New(cmd.Context(), telemetry.Options{Version: version.String(), Log: a.log}); err != nil {
-		return spec.Invalid("%w", err)
+		a.log.Warn("no traces are sent: " + err.Error())
 	}
-	return nil
+}
+
+// loggingBuilder is builder for a command that has a log, to which it reports.
+func (a *app) loggingBuilder(ctx context.Context, journal ramify.Journal, parallel int) *spec.Builder {
+	b := a.builder(ctx, journal, parallel)
+	b.Notify, b.Discreet = func(message string) { a.log.Info(message) }, true
+	if a.json {
+		b.Progress = nil
+	}
+	return b
 }
 
 func (a *app) registerLog(f *pflag.FlagSet) {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/ramify/ramify/internal/limit"
-	"github.com/ramify/ramify/internal/spec"
 	"github.com/ramify/ramify/internal/textfile"
 )
 
@@ -34,11 +33,11 @@ func readProblem(ctx context.Context, args, files []string) (string, error) {
 			fence := fenceFor(text)
 			problem += fmt.Sprintf("\n\nThe file %s:\n%s\n%s\n%[2]s", filepath.Base(path), fence, strings.TrimRight(text, "\r\n"))
 		}
-		if len(problem) > spec.MaxProblem {
+		if len(problem) > limit.Problem {
 			break
 		}
 	}
-	if len(problem) > spec.MaxProblem {
+	if len(problem) > limit.Problem {
 		return "", tooLong("the problem with its files")
 	}
 	return problem, nil
@@ -90,18 +89,18 @@ func interruptibly[T any](ctx context.Context, f func() (T, error)) (none T, err
 }
 
 func readText(ctx context.Context, what string, r io.Reader) (string, error) {
-	data, err := interruptibly(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(r, spec.MaxProblem+1)) })
+	data, err := interruptibly(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(r, limit.Problem+1)) })
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	} else if err != nil {
 		return "", fmt.Errorf("read %s: %w", what, err)
 	}
-	if len(data) > spec.MaxProblem {
+	if len(data) > limit.Problem {
 		return "", tooLong(what)
 	}
 	return textfile.Decode(data)
 }
 
 func tooLong(what string) error {
-	return fmt.Errorf("%s is longer than %s: shorten it, or offer the text with --tool docs:PATH", what, limit.Size(spec.MaxProblem))
+	return fmt.Errorf("%s is longer than %s: shorten it, or offer the text with --tool docs:PATH", what, limit.Size(limit.Problem))
 }

@@ -52,7 +52,7 @@ func (a *app) withHost(ctx context.Context, flags *hostFlags, f func(*host.Host,
 		return err
 	}
 	defer db.Close()
-	builder := a.builder(ctx, db, flags.parallel)
+	builder := a.loggingBuilder(ctx, db, flags.parallel)
 	defer builder.Close()
 	h := host.New(host.Options{
 		Menu: menu, Builder: builder, Queue: a.queue(ctx, db, flags.queueFlags, flags.parallel), Explain: explain, Log: a.log,

@@ -66,15 +66,19 @@ func (a *app) storeError(err error) error {
 }
 
 func (a *app) openStore(ctx context.Context) (db store.Store, err error) {
+	openDatabase, openFile := postgres.Open, sqlite.Open
+	if a.completing {
+		openDatabase, openFile = postgres.OpenAsIs, sqlite.OpenAsIs
+	}
 	address, err := a.storeAddress()
 	switch {
 	case err != nil:
 	case postgres.Names(address):
-		if db, err = postgres.Open(ctx, address); errors.Is(err, postgres.ErrAddress) {
+		if db, err = openDatabase(ctx, address); errors.Is(err, postgres.ErrAddress) {
 			err = spec.Invalid("%w", err)
 		}
 	default:
-		if db, err = sqlite.Open(ctx, address); err != nil {
+		if db, err = openFile(ctx, address); err != nil {
 			err = a.storeError(err)
 		}
 	}

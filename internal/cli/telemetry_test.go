@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
@@ -97,7 +98,12 @@ func errandUser(t *testing.T, env ...string) (*user, *otlpReceiver) {
 		return "Thought: canary-thought\nAction: fetch[canary-input]"
 	}), &otlpReceiver{}
 	// The server's refusal quotes the request's key, which the front makes a canary.
+	var stumbled atomic.Bool
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost && !stumbled.Swap(true) {
+			http.Error(w, "failed on input: canary-problem", http.StatusInternalServerError)
+			return
+		}
 		r.Header.Set("Authorization", "canary-refusal "+r.Header.Get("Authorization"))
 		u.server.Config.Handler.ServeHTTP(w, r)
 	}))
@@ -174,6 +180,7 @@ func TestServeKeepsTextOutOfMetricsAndLogs(t *testing.T) {
 		if traced["run ended"] != 2 || traced["tool call"] != 2 || traced["model request"] != int(u.requests.Load()) {
 			t.Errorf("the lines of the caller's trace are %v in:\n%s", traced, log)
 		}
+		contains(t, log, "Trying again", "HTTP 500")
 		if all := page + log; strings.Contains(all, "canary") || strings.Contains(all, testKey) {
 			t.Errorf("text or a key in:\n%s", all)
 		}
@@ -188,5 +195,5 @@ func TestADeadCollectorFailsNoRun(t *testing.T) {
 		t.Errorf("got %s", log)
 	}
 	u.env = append(u.env, "OTEL_EXPORTER_OTLP_PROTOCOL=grpc")
-	contains(t, u.run(exitInvalid, "solve", "--protocol", "text", "--task", errandFile, "a").stderr.String(), "http/protobuf")
+	contains(t, u.run(0, "solve", "--protocol", "text", "--task", errandFile, "a").stderr.String(), "no traces are sent", "http/protobuf")
 }

@@ -78,7 +78,8 @@ func (a *app) work(ctx context.Context, flags workerFlags) error {
 		return err
 	}
 	defer w.Store.Close()
-	w.Builder = &spec.Builder{Journal: w.Store, Parallel: flags.parallel, Rate: flags.rate, Telemetry: a.telemetry, Notify: a.screen.Line, Progress: a.transfer}
+	w.Builder = a.loggingBuilder(ctx, w.Store, flags.parallel)
+	w.Builder.Rate, w.Builder.Confirm = flags.rate, nil // nobody is there to ask
 	defer w.Builder.Close()
 
 	started := workerStart{Status: "working"}

@@ -178,10 +178,13 @@ func steering(t *testing.T, server *pgtest.Server) {
 		}
 		return "Six sevens are 42.\nAnswer: 42"
 	})
-	serve, url := f.serving("--strategy", "cot", "--max-requests", "9")
+	serve, url := f.serving("--strategy", "cot", "--max-requests", "9", "--max-runs", "1", "--max-queue", "1")
 	id := post(t, url+"/api/runs", `{"problem": "Six sevens?", "budget": {"requests": 5}}`)
 	contains(t, fetchText(t, http.MethodGet, url+"/api/runs/"+id, "", ""), `"running"`, "waits for a worker")
 	contains(t, fetchText(t, http.MethodGet, url+"/metrics", "", ""), "ramify_runs_queued 1")
+	second := post(t, url+"/api/runs", `{"problem": "Fills the queue"}`)
+	contains(t, fetchText(t, http.MethodPost, url+"/api/runs", "", `{"problem": "One too many"}`), "429")
+	post(t, url+"/api/runs/"+second+"/stop", "{}")
 	post(t, url+"/api/runs/"+id+"/stop", "{}")
 	f.ended(id, ramify.Interrupted)
 	post(t, url+"/api/runs/"+id+"/resume", "{}")

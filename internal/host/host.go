@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"sync"
 	"time"
 
@@ -67,15 +66,10 @@ type Host struct {
 	stats   Stats
 }
 
-// Stats count what a Host has done since it was made.
+// Stats count the runs of a Host.
 type Stats struct {
 	Working, Queued int
 	Refused         int // because the queue was full
-	Ended           map[ramify.Status]int
-
-	// Of the runs that have ended.
-	Requests, InputTokens, OutputTokens int
-	Dollars                             float64 // where the price is known
 }
 
 // New returns a Host, which the caller must Close.
@@ -91,7 +85,6 @@ func New(opts Options) *Host {
 		places:  semaphore.NewWeighted(int64(opts.MaxRuns)),
 		runs:    map[string]*Run{},
 		claimed: map[string]bool{},
-		stats:   Stats{Ended: map[ramify.Status]int{}},
 	}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	return h
@@ -113,7 +106,7 @@ func (h *Host) Closed() bool { return h.ctx.Err() != nil }
 func (h *Host) Stats() Stats {
 	h.mu.Lock()
 	stats := h.stats
-	stats.Queued, stats.Ended = len(h.runs)-stats.Working, maps.Clone(stats.Ended)
+	stats.Queued = len(h.runs) - stats.Working
 	h.mu.Unlock()
 	if h.Queue != nil {
 		ctx, cancel := context.WithTimeout(h.ctx, 2*time.Second)

@@ -163,15 +163,6 @@ func (h *Host) retire(r *Run, result *ramify.Result, err error) {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if result != nil {
-		h.stats.Ended[result.Status]++
-		h.stats.Requests += result.Spent.Requests
-		h.stats.InputTokens += result.Spent.InputTokens
-		h.stats.OutputTokens += result.Spent.OutputTokens
-		if result.Spent.Cost != nil {
-			h.stats.Dollars += *result.Spent.Cost
-		}
-	}
 	delete(h.runs, r.ID)
 	close(r.done)
 }

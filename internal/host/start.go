@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/spec"
 	"github.com/ramify/ramify/internal/store"
 )
@@ -34,8 +35,8 @@ func (h *Host) Start(ctx context.Context, req Request) (*Run, error) {
 		return nil, err
 	case asked.Cost > 0 && !s.Priced():
 		return nil, spec.Invalid("the model's price is unknown: limit the tokens, or start the server with --price")
-	case len(req.Problem) > spec.MaxProblem:
-		return nil, spec.Invalid("the problem is longer than %d bytes: shorten it", spec.MaxProblem)
+	case len(req.Problem) > limit.Problem:
+		return nil, spec.Invalid("the problem is longer than %s: shorten it", limit.Size(limit.Problem))
 	}
 	problem, err := s.Kind().Clean(req.Problem)
 	if err != nil {

@@ -7,6 +7,16 @@ const (
 	mib = 1 << 20
 )
 
+// Problem is the size of the longest problem, in bytes.
+const Problem = 1 * mib
+
+// What a model's server answers, after any decompression. A reply of 128,000 tokens has
+// about half a MiB; only the probabilities of thousands of tokens come near.
+const (
+	Answer       = 32 * mib
+	AnswerValues = 2_000_000 // each takes far more room once it is decoded
+)
+
 // What a model writes.
 const (
 	Reply      = 1 * mib // bytes of text and calls; several times what any request allows

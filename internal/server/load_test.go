@@ -46,8 +46,8 @@ func TestAThousandRunsAtOnce(t *testing.T) {
 			}
 		}
 	}
-	if got := s.Stats().Ended[ramify.Answered]; got != all || s.Requests.Load() != all {
-		t.Errorf("%d answers for %d requests", got, s.Requests.Load())
+	if s.send("GET /metrics", "").is(200, `ramify_runs_total{status="answered"} 1000`); s.Requests.Load() != all {
+		t.Errorf("%d requests", s.Requests.Load())
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/host"
 	"github.com/ramify/ramify/internal/host/hosttest"
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/internal/pack"
 	"github.com/ramify/ramify/internal/spec"
 	"github.com/ramify/ramify/internal/view"
@@ -99,7 +100,7 @@ func TestBadRequestsStartNothing(t *testing.T) {
 		{"POST /api/runs", `{"problem": "a", "budget": {"seconds": 1e300}}`, 400, "out of range"},
 		{"POST /api/runs", `{"problem": "a", "budget": {"requests": 100000}}`, 400, "--max-requests"},
 		{"POST /api/runs", `{"problem": "a", "budget": {"cost_usd": 0.01}}`, 400, "--price"},
-		{"POST /api/runs", `{"problem": "` + strings.Repeat("a", spec.MaxProblem+1) + `"}`, 400, "shorten"},
+		{"POST /api/runs", `{"problem": "` + strings.Repeat("a", limit.Problem+1) + `"}`, 400, "shorten"},
 		{"POST /api/runs", `{"problem": "` + strings.Repeat("a", maxBody) + `"}`, 413, "shorten"},
 		{"GET /api/runs?limit=0", "", 400, "limit"},
 		{"GET /api/runs?status=done", "", 400, "unknown status"},

@@ -28,10 +28,10 @@ var (
 
 // Environ returns this process's environment without credentials:
 //
-//   - ramify's own, which are the providers' keys, RAMIFY_TOKEN, PGPASSWORD and any
+//   - ramify's own, which are the providers' keys, RAMIFY_TOKEN and any
 //     address of a store or model that holds a password, and copies of them under other names;
 //   - any other variable that is named like one, such as GITHUB_TOKEN or
-//     NPM_TOKEN, unless RAMIFY_PASS_ENV lists it.
+//     PGPASSWORD, unless RAMIFY_PASS_ENV lists it.
 func Environ() []string {
 	return withoutSecrets(os.Environ(), os.Getenv("RAMIFY_PASS_ENV"))
 }
@@ -42,10 +42,10 @@ func withoutSecrets(env []string, pass string) []string {
 	return slices.DeleteFunc(env, func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
 		switch {
+		case slices.Contains(passed, name) && (strings.HasPrefix(name, "PG") || !isOwn(name, value)): // a check may have a database of its own
+			return false
 		case isOwn(name, value):
 			return true
-		case slices.Contains(passed, name):
-			return false
 		}
 		return secretName.MatchString(name) || slices.ContainsFunc(values, func(v string) bool { return strings.Contains(value, v) })
 	})

@@ -17,9 +17,9 @@ func TestEnvironHidesCredentials(t *testing.T) {
 	}
 	shown := []string{
 		"PATH=/opt/ollama/bin", "PWD=/a", "TOKENIZERS_PARALLELISM=false", "MAX_TOKENS=5", "KEYBOARD=uk", "MONKEY=1", "HF_HOME=/a",
-		"RAMIFY_STORE=/home/me@work/runs.db", "OPENAI_BASE_URL=http://box:8000/v1", "HTTPS_PROXY=http://me:pw@proxy", "GITHUB_TOKEN=x",
+		"RAMIFY_STORE=/home/me@work/runs.db", "OPENAI_BASE_URL=http://box:8000/v1", "HTTPS_PROXY=http://me:pw@proxy", "GITHUB_TOKEN=x", "PGSSLPASSWORD=x",
 	}
-	got := withoutSecrets(slices.Concat(hidden, shown), "GITHUB_TOKEN, OPENAI_API_KEY, PGPASSWORD")
+	got := withoutSecrets(slices.Concat(hidden, shown), "GITHUB_TOKEN, OPENAI_API_KEY, PGSSLPASSWORD")
 	if diff := cmp.Diff(shown, got); diff != "" {
 		t.Error(diff)
 	}

@@ -20,6 +20,7 @@ type Builder struct {
 	// These are all optional.
 	Telemetry *telemetry.Telemetry
 	Notify    func(message string)
+	Discreet  bool // no message to Notify quotes a server, which may quote a prompt
 	Confirm   func(what string, bytes int64) bool
 	Progress  func(what string, done, total int64)
 

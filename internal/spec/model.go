@@ -114,9 +114,9 @@ func (b *Builder) connect(p *provider, name string, s Spec, m *openModel) error 
 	m.id = fmt.Sprintf("%s %q %q %q", p.variable, p.address(), name, s.Reasoning)
 	m.parallel = cmp.Or(b.Parallel, p.parallel, DefaultParallel)
 	own := model.NewLimit(m.parallel)
-	told := &announcer{Model: model.Hedge(c, own, b.limit), notify: b.notify}
-	paced := own.Wrap(b.throttle(brake.Wire(told), strings.TrimRight(p.address(), "/")+" "+name, s.Rate, b.Rate))
-	m.model, m.native = mended{b.limit.Wrap(model.Retry(paced)), p}, b.nativeOnce(c)
+	told := &announcer{Model: model.Hedge(c, own, b.limit), builder: b}
+	paced := b.throttle(brake.Wire(told), strings.TrimRight(p.address(), "/")+" "+name, s.Rate, b.Rate)
+	m.model, m.native = mended{paced.admit(b.limit.Wrap(model.Retry(own.Wrap(paced)))), p}, b.nativeOnce(c)
 	return nil
 }
 

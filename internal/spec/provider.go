@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/wire"
 	"github.com/ramify/ramify/model"
 	"github.com/ramify/ramify/model/anthropic"
 	"github.com/ramify/ramify/model/ollama"
@@ -142,15 +143,22 @@ func (b *Builder) nativeOnce(m ramify.Model) func(context.Context) bool {
 // so that a run which waits to retry does not look hung.
 type announcer struct {
 	ramify.Model
-	notify func(string)
-	last   atomic.Int64 // Unix time
+	builder *Builder
+	last    atomic.Int64 // Unix time
 }
 
 func (a *announcer) Generate(ctx context.Context, req *ramify.Request) (*ramify.Response, error) {
 	resp, err := a.Model.Generate(ctx, req)
 	last, now := a.last.Load(), time.Now().Unix()
 	if e, ok := errors.AsType[*model.TransientError](err); ok && now-last >= 30 && a.last.CompareAndSwap(last, now) {
-		a.notify(fmt.Sprintf("Trying again in %v: %v", max(e.After, time.Second).Round(time.Second), err))
+		why := err.Error()
+		if a.builder.Discreet {
+			why = "the model's server gave no sound answer"
+			if r, ok := errors.AsType[*wire.Refusal](err); ok {
+				why += fmt.Sprintf(" (HTTP %d)", r.Status)
+			}
+		}
+		a.builder.notify(fmt.Sprintf("Trying again in %v: %s", max(e.After, time.Second).Round(time.Second), why))
 	}
 	return resp, err
 }

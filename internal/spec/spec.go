@@ -68,9 +68,6 @@ type Spec struct {
 	ToolSpecs []ramify.ToolSpec `json:"tool_specs,omitempty"` // so that a replay needs no tool
 }
 
-// MaxProblem is the size of the longest problem, in bytes.
-const MaxProblem = 1 << 20
-
 // ErrInvalid is matched by every error whose mend lies in the user's input.
 var ErrInvalid = errors.New("invalid input")
 

@@ -8,9 +8,12 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/allowance"
+	"github.com/ramify/ramify/internal/pause"
 	"github.com/ramify/ramify/internal/store"
 	"github.com/ramify/ramify/model"
 )
@@ -21,8 +24,8 @@ const maxPause = 2 * time.Minute
 // throttle holds m to each of some numbers of requests a minute that is above 0. All
 // requests under one rate share it, so a low one holds up no others. A store that is a
 // timetable makes the rates, and a server's demand to wait, hold for all its processes.
-func (b *Builder) throttle(m ramify.Model, name string, rates ...int) ramify.Model {
-	t := &throttled{Model: m, table: &b.timetable, name: fmt.Sprintf("%x", sha256.Sum256([]byte(name))), turn: make(chan struct{}, 1)}
+func (b *Builder) throttle(m ramify.Model, name string, rates ...int) *throttled {
+	t := &throttled{Model: m, table: &b.timetable, name: fmt.Sprintf("%x", sha256.Sum256([]byte(name))), turn: make(chan struct{}, 1), door: make(chan struct{}, 1)}
 	if shared, ok := b.Journal.(store.Timetable); ok {
 		t.table = shared
 	}
@@ -40,17 +43,55 @@ type throttled struct {
 	name  string
 	gaps  []time.Duration
 	turn  chan struct{} // one request books at a time, so that canceled ones waste few moments
+	door  chan struct{} // see admit
+	needs atomic.Int64  // the model's allowance for thinking, once it has named one
+}
+
+type doorKey struct{}
+
+// admit goes around the limits that t is inside of. It lets one request at a time go on to wait
+// for its moment, so that the places under those limits stay free for other models.
+func (t *throttled) admit(limited ramify.Model) ramify.Model {
+	if len(t.gaps) == 0 {
+		return limited
+	}
+	return admitted{limited, t.door}
+}
+
+type admitted struct {
+	ramify.Model
+	door chan struct{}
+}
+
+func (m admitted) Generate(ctx context.Context, req *ramify.Request) (*ramify.Response, error) {
+	select {
+	case m.door <- struct{}{}:
+	case <-ctx.Done():
+		return nil, fmt.Errorf("%w: %w", ramify.ErrNotSent, ctx.Err())
+	}
+	next := sync.OnceFunc(func() { <-m.door })
+	defer next()
+	return m.Model.Generate(context.WithValue(ctx, doorKey{}, next), req)
 }
 
 func (t *throttled) Generate(ctx context.Context, req *ramify.Request) (*ramify.Response, error) {
+	if reserved, held := allowance.Reserved(ctx); held && int64(reserved) < t.needs.Load() { // it would not be sent
+		return nil, allowance.Needed(t.needs.Load())
+	}
 	if err := t.await(ctx); err != nil {
 		return nil, fmt.Errorf("%w: %w", ramify.ErrNotSent, err)
+	}
+	if next, ok := ctx.Value(doorKey{}).(func()); ok {
+		next()
 	}
 	if len(t.gaps) > 0 { // a hedge would have no moment of its own
 		alone := *req
 		alone.MayHedge, req = nil, &alone
 	}
 	resp, err := t.Model.Generate(ctx, req)
+	if needed, ok := errors.AsType[allowance.Needed](err); ok {
+		t.needs.Store(int64(needed))
+	}
 	if e, ok := errors.AsType[*model.TransientError](err); ok && e.Crowded && e.After > 0 && e.After <= maxPause {
 		_ = t.table.Pause(ctx, t.name, e.After) // at worst the others hear it from the server
 	}
@@ -71,24 +112,14 @@ func (t *throttled) await(ctx context.Context) error {
 				return err
 			}
 			wait, err := t.table.Book(ctx, fmt.Sprint(t.name, " ", gap), gap)
-			if err != nil || !sleep(ctx, wait) {
+			if err != nil || !pause.For(ctx, wait) {
 				return cmp.Or(err, ctx.Err())
 			}
 		}
 		paused, err := t.table.Wait(ctx, t.name)
-		if err != nil || paused <= 0 || !sleep(ctx, paused) {
+		if err != nil || paused <= 0 || !pause.For(ctx, paused) {
 			return cmp.Or(err, ctx.Err())
 		}
-	}
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/model"
 )
 
 // clocked notes when it was asked.
@@ -56,5 +57,23 @@ func TestARateSpacesRequestsAndCanceledOnesWasteOneMoment(t *testing.T) {
 		if got := fmt.Sprint(server.times[4:]); got != "[4s 4.1s 5s]" {
 			t.Errorf("got %v", got)
 		}
+	})
+}
+
+func TestALowRateLeavesPlacesToOtherModels(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var b Builder
+		var wg sync.WaitGroup
+		places, other := model.NewLimit(2), &clocked{began: time.Now()}
+		paced := b.throttle(&clocked{}, "m", 1)
+		slow := paced.admit(places.Wrap(paced))
+		for range 5 {
+			wg.Go(func() { _, _ = slow.Generate(t.Context(), &ramify.Request{}) })
+		}
+		synctest.Wait()
+		if _, err := places.Wrap(other).Generate(t.Context(), &ramify.Request{}); err != nil || other.times[0] != 0 {
+			t.Errorf("got %v after %v", err, other.times)
+		}
+		wg.Wait()
 	})
 }

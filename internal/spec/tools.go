@@ -121,6 +121,9 @@ func (b *Builder) openTool(ctx context.Context, t source, timeout time.Duration)
 // openWiki takes a language or the address of an API.
 func (b *Builder) openWiki(arg string) (*wiki.Wiki, error) {
 	opts := wiki.Options{Language: arg, Contact: os.Getenv("RAMIFY_WIKI_CONTACT"), Notify: b.Notify}
+	if b.Discreet {
+		opts.Notify = func(string) { b.notify("The wiki limits its rate, so calls wait.") }
+	}
 	if strings.ContainsAny(arg, "./") {
 		opts.API, opts.Language = arg, ""
 	}

@@ -66,6 +66,7 @@ type Store interface {
 
 // Errors that a Store wraps.
 var (
+	ErrOutdated  = errors.New("it needs setting up or upgrading") // from opening one as it is
 	ErrNoBatch   = errors.New("no such batch")
 	ErrAmbiguous = errors.New("begins the IDs of several runs")
 )

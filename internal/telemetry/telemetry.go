@@ -43,21 +43,22 @@ type Telemetry struct {
 }
 
 // New returns a Telemetry that sends traces if the environment names a
-// collector. It opens no connection. An error is a bad setting, with its mend.
+// collector. It opens no connection. An error is a bad setting, with its mend;
+// the Telemetry then works, but sends no traces.
 func New(ctx context.Context, opts Options) (*Telemetry, error) {
 	t := &Telemetry{log: Traced(cmp.Or(opts.Log, slog.New(slog.DiscardHandler))), metrics: newMetrics(), tracer: noop.Tracer{}}
 	s, err := readSettings(t.log)
 	if err != nil {
-		return nil, err
+		return t, err
 	}
 	if s == nil {
 		return t, nil
 	}
 	if t.exporter, err = newExporter(ctx, s.collector, t.log); err != nil {
-		return nil, err
+		return t, err
 	}
 	if t.provider, err = newProvider(ctx, t.exporter, s.capture, opts.Version); err != nil {
-		return nil, err
+		return t, err
 	}
 	t.capture = s.capture
 	t.tracer = t.provider.Tracer("github.com/ramify/ramify", trace.WithInstrumentationVersion(opts.Version), trace.WithSchemaURL(semconv.SchemaURL))

@@ -9,16 +9,16 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"sync"
+	"time"
 
+	"github.com/ramify/ramify/internal/limit"
 	"github.com/ramify/ramify/model"
 )
 
-// The limits on an answer, after any decompression. A reply of 128,000 tokens has
-// about half a MiB; only the probabilities of thousands of tokens come near.
 const (
-	maxBody   = 32 << 20
-	maxValues = 2_000_000 // each takes far more room once it is decoded
 	smallBody = 1 << 20
+	slowBody  = 3 * time.Second // after which an answer gives up its place, so that a stalled one holds up no other
 )
 
 // large has a place for each answer above smallBody that may be in memory, so
@@ -31,41 +31,27 @@ func (c *Client) receive(ctx context.Context, resp *http.Response, sent Object, 
 	if err == nil && len(data) == smallBody && resp.StatusCode == http.StatusOK {
 		select {
 		case large <- struct{}{}:
-			defer func() { <-large }()
+			leave := sync.OnceFunc(func() { <-large })
+			defer leave()
+			defer time.AfterFunc(slowBody, leave).Stop()
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		data, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(data), resp.Body), maxBody+1))
+		data, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(data), resp.Body), limit.Answer+1))
 	}
 	switch {
-	case len(data) > maxBody:
-		return c.tooLarge(fmt.Sprintf("is larger than %d MiB", maxBody>>20))
+	case len(data) > limit.Answer:
+		return c.tooLarge(fmt.Sprintf("is larger than %d MiB", limit.Answer>>20))
 	case err != nil:
 		return c.networkError(ctx, err, true)
-	case len(data) > maxValues && values(data) > maxValues:
-		return c.tooLarge(fmt.Sprintf("holds more than %d JSON values", maxValues))
+	case len(data) > limit.AnswerValues && limit.Measure(data).Values > limit.AnswerValues:
+		return c.tooLarge(fmt.Sprintf("holds more than %d JSON values", limit.AnswerValues))
 	}
 	return c.decode(resp, data, sent, out)
 }
 
 func (c *Client) tooLarge(how string) error {
 	return fmt.Errorf("the answer from %s %s, which is the limit: check that the server keeps to the output limit, or ask for fewer samples", c.address(), how)
-}
-
-// values returns no less than the number of values inside a JSON text.
-func values(data []byte) (count int) {
-	quoted := false
-	for i := 0; i < len(data); i++ {
-		switch b := data[i]; {
-		case b == '\\':
-			i++
-		case b == '"':
-			quoted = !quoted
-		case !quoted && (b == ',' || b == '[' || b == '{'):
-			count++
-		}
-	}
-	return count
 }
 
 var (

@@ -24,8 +24,10 @@ type Dialect struct {
 // then gets requests without them.
 const NoStops = "stop"
 
-// maxResamples is enough for a model that garbles three replies in ten.
-const maxResamples = 11
+const (
+	maxResamples    = 11 // enough for a model that garbles three replies in ten
+	greedyResamples = 3  // at temperature 0, where another seed changes little
+)
 
 var (
 	// garbled is how llama.cpp and Ollama fail on what the model wrote.
@@ -55,7 +57,7 @@ func (c *Client) Generate(ctx context.Context, req *ramify.Request, d Dialect) (
 		switch lesson := d.Lesson(r, known); {
 		case r.garbled():
 			// The same seed would bring the same bytes again.
-			if resamples++; resamples > maxResamples {
+			if resamples++; resamples > maxResamples || resamples > greedyResamples && req.Temperature != nil && *req.Temperature == 0 {
 				return nil, fmt.Errorf("the model keeps writing text that its server cannot read: %w", r)
 			}
 			sample.Seed = req.Seed ^ int64(resamples)<<24

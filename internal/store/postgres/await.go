@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/ramify/ramify/internal/pause"
 )
 
 // One query looks after all who wait. NOTIFY would be sooner, but makes the commits
@@ -45,10 +47,10 @@ func (s *Store) forget(w *waiter) {
 
 // wakeAll tells the waiters of their runs' ends, until the Store is closed.
 func (s *Store) wakeAll() {
-	for pause := polling; sleep(s.ctx, pause); {
+	for gap := polling; pause.For(s.ctx, gap); {
 		began := time.Now()
 		s.wake()
-		pause = min(max(polling, idleness*time.Since(began)), 10*polling)
+		gap = min(max(polling, idleness*time.Since(began)), 10*polling)
 	}
 }
 

@@ -24,6 +24,7 @@ type Job struct {
 	worker string
 	lease  *lease
 	unfit  error
+	again  bool // this worker has declined the run before
 }
 
 // Save is [ramify.Journal.Save] under the job's lease. A run that is interrupted
@@ -58,8 +59,8 @@ func (j *Job) Decline(cause error) { j.unfit = cause }
 func (j *Job) carryOut(ctx context.Context, do func(context.Context, *Job)) error {
 	s, key := j.store, []any{[]byte(j.lease.run), j.lease.epoch}
 	var record, order []byte
-	err := s.scan(ctx, "UPDATE ramify.runs SET lease = now() + $3 WHERE id = $1 AND epoch = $2 AND "+running+" RETURNING record, request",
-		append(key, term), &record, &order)
+	err := s.scan(ctx, "UPDATE ramify.runs SET lease = now() + $3 WHERE id = $1 AND epoch = $2 AND "+running+" RETURNING record, request, $4 = ANY(unfit)",
+		append(key, term, j.worker), &record, &order, &j.again)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return nil
@@ -82,8 +83,9 @@ func (j *Job) carryOut(ctx context.Context, do func(context.Context, *Job)) erro
 		if len(own) == 0 {
 			return err
 		}
-		hope := true
+		hope, priority := true, rescued
 		if j.unfit != nil {
+			priority = priorityOf(j.Order) // behind the runs that this worker may be fit for
 			err = tx.QueryRow(ctx, `UPDATE ramify.runs SET unfit = array_remove(unfit, $2) || $2::text WHERE id = $1
 				RETURNING cardinality(unfit) < $3 AND EXISTS (SELECT `+liveWorkers+` AND name <> ALL(unfit))`, own[0].ID, j.worker, mostUnfit).Scan(&hope)
 		}
@@ -93,6 +95,6 @@ func (j *Job) carryOut(ctx context.Context, do func(context.Context, *Job)) erro
 		case !hope:
 			return end(ctx, tx, own[0].ID, ramify.Failed, j.blame(j.unfit.Error()))
 		}
-		return s.requeue(ctx, tx, own[0])
+		return s.requeue(ctx, tx, own[0], priority)
 	})
 }

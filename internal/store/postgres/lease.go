@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/pause"
 )
 
 const (
@@ -97,10 +98,10 @@ func keysOf(leases []*lease) (ids [][]byte, epochs []int64) {
 
 // renewAll renews the leases until the Store is closed.
 func (s *Store) renewAll() {
-	for pause := renewal; sleep(s.ctx, pause); {
+	for gap := renewal; pause.For(s.ctx, gap); {
 		ctx, cancel := context.WithTimeout(s.ctx, renewal)
-		if pause = renewal; s.renew(ctx) != nil {
-			pause = renewal / 10
+		if gap = renewal; s.renew(ctx) != nil {
+			gap = renewal / 10
 		}
 		cancel()
 	}
@@ -124,14 +125,4 @@ func (s *Store) renew(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

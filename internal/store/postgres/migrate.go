@@ -10,6 +10,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/ramify/ramify/internal/store"
 )
 
 // schema holds one file for each version of the format, applied in order. River's
@@ -21,13 +23,15 @@ var schema embed.FS
 const migrationLock = 0x72616d69 // "rami"
 
 // migrate brings the database to the newest format.
-func (s *Store) migrate(ctx context.Context) error {
+func (s *Store) migrate(ctx context.Context, upgrade bool) error {
 	files, err := schema.ReadDir("schema")
 	if err != nil {
 		return err
 	}
 	if v, err := format(ctx, s.pool, len(files)); err != nil || v == len(files) {
 		return err
+	} else if !upgrade {
+		return store.ErrOutdated
 	}
 
 	// The lock ends with its connection, which is not the pool's since River needs those.

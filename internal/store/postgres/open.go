@@ -70,7 +70,14 @@ func Names(address string) bool {
 // Open connects to the database at a URL, and sets up its tables if need be.
 // No error holds the password. Once ctx ends, the Store goes on working, but waits
 // only briefly for a server that is away.
-func Open(ctx context.Context, address string) (*Store, error) {
+func Open(ctx context.Context, address string) (*Store, error) { return connect(ctx, address, true) }
+
+// OpenAsIs is Open, but fails with [store.ErrOutdated] where that would set up or upgrade the database.
+func OpenAsIs(ctx context.Context, address string) (*Store, error) {
+	return connect(ctx, address, false)
+}
+
+func connect(ctx context.Context, address string, upgrade bool) (*Store, error) {
 	config, err := configure(address)
 	if err != nil {
 		return nil, err
@@ -88,7 +95,7 @@ func Open(ctx context.Context, address string) (*Store, error) {
 	}
 	s.hurried = func() bool { return ctx.Err() != nil }
 	s.patience.Store(int64(shortPatience))
-	err = s.persist(ctx, func() error { return s.migrate(ctx) })
+	err = s.persist(ctx, func() error { return s.migrate(ctx, upgrade) })
 	s.patience.Store(int64(usualPatience))
 	if err == nil {
 		s.river, err = river.NewClient(riverpgxv5.New(s.pool), &river.Config{Schema: namespace, FetchCooldown: fetchCooldown, Logger: slog.New(slog.DiscardHandler)})

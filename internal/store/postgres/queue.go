@@ -29,6 +29,13 @@ const (
 	bulk
 )
 
+func priorityOf(o store.Order) int {
+	if o.Bulk {
+		return bulk
+	}
+	return urgent
+}
+
 // issue puts a ticket in River's queue, and gives the run its epoch.
 func (s *Store) issue(ctx context.Context, tx pgx.Tx, t ticket, priority int) error {
 	inserted, err := s.river.InsertTx(ctx, tx, t, &river.InsertOpts{MaxAttempts: 1, Priority: priority})
@@ -54,10 +61,7 @@ func (s *Store) Enqueue(ctx context.Context, run ramify.Run, o store.Order) erro
 	if err != nil {
 		return err
 	}
-	priority, read, id := urgent, run, []byte(run.ID)
-	if o.Bulk {
-		priority = bulk
-	}
+	read, id := run, []byte(run.ID)
 	var root []ramify.Node
 	if run.Status == ramify.Running {
 		root = []ramify.Node{{ID: "0"}}
@@ -90,7 +94,7 @@ func (s *Store) Enqueue(ctx context.Context, run ramify.Run, o store.Order) erro
 		if _, err := tx.Exec(ctx, "UPDATE ramify.runs SET (request, rescues, unfit) = ($2, 0, DEFAULT) WHERE id = $1", id, order); err != nil {
 			return err
 		}
-		return s.issue(ctx, tx, ticket{id, epoch}, priority)
+		return s.issue(ctx, tx, ticket{id, epoch}, priorityOf(o))
 	})
 }
 

@@ -14,6 +14,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/ramify/ramify/internal/pause"
 )
 
 const (
@@ -94,7 +96,7 @@ func raw(texts []string) [][]byte {
 func (s *Store) persist(ctx context.Context, f func() error) error {
 	pauses := backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: time.Second}
 	err := f()
-	for since := time.Now(); passing(err) && s.bears(time.Since(since)) && sleep(ctx, pauses.NextBackOff()); {
+	for since := time.Now(); passing(err) && s.bears(time.Since(since)) && pause.For(ctx, pauses.NextBackOff()); {
 		err = f()
 	}
 	if err != nil && ctx.Err() != nil {

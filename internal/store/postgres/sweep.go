@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/pause"
 )
 
 const (
@@ -37,7 +38,7 @@ const attend = `WITH here AS (INSERT INTO ramify.workers VALUES ($1, now()) ON C
 // sweepAll rescues stranded runs until ctx ends. It needs no leader, whose
 // death would have to be noticed first.
 func (s *Store) sweepAll(ctx context.Context, shift Shift) {
-	for ok := true; ok; ok = sleep(ctx, sweeping) {
+	for ok := true; ok; ok = pause.For(ctx, sweeping) {
 		round, cancel := context.WithTimeout(ctx, attemptLimit)
 		var mine bool
 		err := s.scan(round, attend, []any{shift.Name, sweeping}, &mine)
@@ -95,11 +96,11 @@ func (s *Store) rescue(ctx context.Context, tx pgx.Tx, run stranded) error {
 	case rescues >= mostRescues:
 		return end(ctx, tx, run.ID, ramify.Failed, fmt.Sprintf("%d workers in a row died with this run before it got further: read their logs, and then resume it", rescues))
 	}
-	return s.requeue(ctx, tx, run)
+	return s.requeue(ctx, tx, run, rescued)
 }
 
-// requeue puts a run at the head of the queue, unless someone has stopped it.
-func (s *Store) requeue(ctx context.Context, tx pgx.Tx, run stranded) error {
+// requeue puts a run back in the queue, unless someone has stopped it.
+func (s *Store) requeue(ctx context.Context, tx pgx.Tx, run stranded, priority int) error {
 	if run.Stop {
 		return end(ctx, tx, run.ID, ramify.Interrupted, stoppedEarly)
 	}
@@ -107,5 +108,5 @@ func (s *Store) requeue(ctx context.Context, tx pgx.Tx, run stranded) error {
 	if err := tx.QueryRow(ctx, "SELECT nextval('ramify.epochs')").Scan(&t.Epoch); err != nil {
 		return err
 	}
-	return s.issue(ctx, tx, t, rescued)
+	return s.issue(ctx, tx, t, priority)
 }

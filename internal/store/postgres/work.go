@@ -8,6 +8,8 @@ import (
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+
+	"github.com/ramify/ramify/internal/pause"
 )
 
 const (
@@ -34,7 +36,7 @@ func (s *Store) Work(ctx context.Context, shift Shift, do func(context.Context, 
 	working, cut := context.WithCancel(s.ctx)
 	defer cut()
 	defer context.AfterFunc(ctx, func() {
-		sleep(working, shift.Grace)
+		pause.For(working, shift.Grace)
 		cut()
 	})()
 
@@ -50,8 +52,8 @@ func (s *Store) Work(ctx context.Context, shift Shift, do func(context.Context, 
 		if err := j.carryOut(own, do); err != nil {
 			shift.Log.Warn("left a run to be rescued", "run", j.lease.run, "error", err)
 		}
-		if j.unfit != nil { // or this place would take the run straight back
-			sleep(ctx, time.Second)
+		if j.unfit != nil && j.again { // or it would pass round the queue as fast as it can
+			pause.For(ctx, time.Second)
 		}
 		return nil
 	}))

@@ -16,6 +16,8 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	codes "modernc.org/sqlite/lib"
+
+	"github.com/ramify/ramify/internal/store"
 )
 
 // schema holds one file for each version of the format, applied in order.
@@ -43,15 +45,17 @@ type Store struct {
 // Open opens the store at path. It creates the file, readable by its owner
 // alone, and any folders above it. A file that is not a store, or was written
 // by a newer version, is refused and left as it is.
-func Open(ctx context.Context, path string) (*Store, error) {
-	s, err := open(ctx, path)
-	if err != nil {
-		return nil, fmt.Errorf("open store %s: %w", path, explainFull(err))
-	}
-	return s, nil
-}
+func Open(ctx context.Context, path string) (*Store, error) { return open(ctx, path, true) }
 
-func open(ctx context.Context, path string) (*Store, error) {
+// OpenAsIs is Open, but fails with [store.ErrOutdated] where that would upgrade the file.
+func OpenAsIs(ctx context.Context, path string) (*Store, error) { return open(ctx, path, false) }
+
+func open(ctx context.Context, path string, upgrade bool) (_ *Store, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("open store %s: %w", path, explainFull(err))
+		}
+	}()
 	abs, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -78,7 +82,7 @@ func open(ctx context.Context, path string) (*Store, error) {
 
 	// Switching a new file to WAL does not wait for other processes, so retry.
 	_, err = backoff.Retry(ctx, func() (struct{}, error) {
-		err := migrate(ctx, db)
+		err := migrate(ctx, db, upgrade)
 		if err != nil && code(err)&0xff != codes.SQLITE_BUSY {
 			err = backoff.Permanent(err)
 		}
@@ -116,13 +120,15 @@ func create(path string) error {
 }
 
 // migrate brings the file to the newest format, in one transaction.
-func migrate(ctx context.Context, db *sql.DB) error {
+func migrate(ctx context.Context, db *sql.DB, upgrade bool) error {
 	files, err := schema.ReadDir("schema")
 	if err != nil {
 		return err
 	}
 	if v, err := version(ctx, db, len(files)); err != nil || v == len(files) {
 		return err
+	} else if !upgrade {
+		return store.ErrOutdated
 	}
 	if _, err := db.ExecContext(ctx, "PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal"); err != nil {
 		return err
