@@ -32,7 +32,7 @@ func (a *app) queue(ctx context.Context, db store.Store, q queueFlags, parallel 
 		return nil
 	}
 	if parallel > 0 {
-		a.screen.Line("warning: --parallel has no effect on queued runs: give it to each ramify worker, or limit them all with --rate")
+		a.log.Warn("--parallel has no effect on queued runs: give it to each ramify worker, or limit them all with --rate")
 	}
 	go func() {
 		for told, tick := false, time.Tick(unstaffed); ; {
@@ -44,7 +44,7 @@ func (a *app) queue(ctx context.Context, db store.Store, q queueFlags, parallel 
 			backlog, err := queue.Backlog(ctx)
 			stuck := err == nil && backlog.Queued > 0 && backlog.Workers == 0
 			if stuck && !told {
-				a.screen.Line("The runs wait for a worker. Start one on the same store with: ramify worker; or use --no-queue.")
+				a.log.Warn("the runs wait for a worker: start one on the same store with ramify worker, or use --no-queue")
 			}
 			told = stuck
 		}

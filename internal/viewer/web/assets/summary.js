@@ -61,7 +61,7 @@ export function outcome(run) {
   const answered = run.status === "answered";
   const stopped = run.status !== "running" && run.status !== "waiting";
   return [
-    run.status === "running" && line("working", "Answer", "Working on it…"),
+    run.status === "running" && line("working", "Answer", run.reason ? capital(run.reason) : "Working on it…"),
     run.status === "waiting" && line("working", "Answer", "None yet"),
     answered && line("answer", "Answer", run.answer),
     stopped &&
