@@ -70,7 +70,7 @@ func (m *Model) Models(ctx context.Context) ([]string, error) {
 // Native reports whether the model has native tool calls. It is true unless the server says otherwise.
 func (m *Model) Native(ctx context.Context) bool {
 	var c *card
-	wire.Settle(ctx, func(ctx context.Context) (err error) {
+	m.client.Settle(ctx, func(ctx context.Context) (err error) {
 		c, err = m.describe(ctx)
 		return err
 	})

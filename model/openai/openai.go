@@ -88,7 +88,7 @@ func (m *Model) Native(ctx context.Context) bool {
 	var answer struct {
 		Caps map[string]any `json:"chat_template_caps"`
 	}
-	if !wire.Settle(ctx, func(ctx context.Context) error { return m.client.Do(ctx, props, nil, &answer) }) {
+	if !m.client.Settle(ctx, func(ctx context.Context) error { return m.client.Do(ctx, props, nil, &answer) }) {
 		return true
 	}
 	native := answer.Caps["supports_tools"] != false && answer.Caps["supports_tool_calls"] != false

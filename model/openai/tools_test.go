@@ -3,6 +3,9 @@ package openai_test
 import (
 	"context"
 	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	"github.com/ramify/ramify"
@@ -89,6 +92,31 @@ func TestATemplateThatIgnoresToolsIsFoundOut(t *testing.T) {
 		wiretest.Equal(t, tt.caps, wiretest.Kind(err), tt.want)
 		wiretest.Equal(t, tt.caps+": native", m.Native(t.Context()), err == nil)
 	}
+}
+
+func TestAServerThatStartsLateIsStillAskedAboutItsTemplate(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	address := listener.Addr().String()
+	listener.Close()
+	m, err := openai.New(openai.Options{BaseURL: "http://" + address + "/v1", Model: "m"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wiretest.Equal(t, "the guess", m.Native(t.Context()), true)
+
+	if listener, err = net.Listen("tcp", address); err != nil {
+		t.Fatal(err)
+	}
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"chat_template_caps":{"supports_tools":false},"choices":[{"message":{"content":"hello"}}],"timings":{}}`)
+	})}}
+	server.Start()
+	defer server.Close()
+	_, err = m.Generate(t.Context(), new(wiretest.History("")))
+	wiretest.Equal(t, "a request with tools", wiretest.Kind(err), "no tools")
 }
 
 func TestSamplesThatComeOneByOneHaveTheirOwnSeeds(t *testing.T) {
