@@ -38,6 +38,7 @@ func TestRealWorkers(t *testing.T) {
 		"the server stops, resumes and forks through them":         steering,
 		"an evaluation is taken back and found again":              interruptedEval,
 		"one that is set up wrongly leaves the runs to the others": misfit,
+		"so does one whose key is refused":                         refusedKey,
 		"a rate holds across them":                                 sharedRate,
 		"a demand to wait holds across them":                       sharedPause,
 		"a restricted one runs what it was allowed alone":          restricted,
@@ -232,8 +233,9 @@ func interruptedEval(t *testing.T, server *pgtest.Server) {
 	p.signal(syscall.SIGKILL).exits(-1)
 	p = f.start(args...)
 	time.Sleep(unstaffed)
-	contains(t, f.run(0, "stop", "--all").stdout.String(), "Stopped 19 runs")
+	contains(t, f.run(0, "stop", "--all").stdout.String(), "Stopped ") // once it has seen the first, eval takes back the rest
 	contains(t, p.exits(3).stderr.String(), "stopped by someone else")
+	queued(0)
 
 	p = f.start(args...)
 	queued(19)
@@ -258,6 +260,37 @@ func misfit(t *testing.T, server *pgtest.Server) {
 	if r := decode[eval.Report](f.run(0, args...)).Results[0]; r.Correct != 20 {
 		t.Errorf("got %+v", r)
 	}
+}
+
+func refusedKey(t *testing.T, server *pgtest.Server) {
+	f := newFleet(t, server, func(chat) string {
+		time.Sleep(100 * time.Millisecond)
+		return "Answer: 42"
+	})
+	var refused atomic.Int64
+	guarded := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") == "Bearer right" {
+			f.server.Config.Handler.ServeHTTP(w, r)
+			return
+		}
+		refused.Add(1)
+		http.Error(w, `{"error": {"message": "No such key."}}`, http.StatusUnauthorized)
+	}))
+	defer guarded.Close()
+	f.env = append(f.env, "OPENAI_BASE_URL="+guarded.URL+"/v1")
+	f.write("one.jsonl", numbered(1))
+	f.write("data.jsonl", numbered(30))
+	wrong := f.worker("revoked", "--max-runs", "4")
+	contains(t, f.run(3, "eval", "--strategy", "io", "--data", "one.jsonl").stderr.String(), "on the worker ", "OPENAI_API_KEY")
+
+	f.worker("right", "--max-runs", "1")
+	f.until("both workers", func(b store.Backlog) bool { return b.Workers == 2 })
+	refused.Store(0)
+	r := decode[eval.Report](f.run(0, "eval", "--strategy", "io", "--data", "data.jsonl", "--max-requests", "1", "--json")).Results[0]
+	if n := refused.Load(); r.Correct != 30 || f.requests.Load() != 30 || n == 0 || n > 30 {
+		t.Errorf("got %+v after %d requests and %d refusals", r, f.requests.Load(), n)
+	}
+	contains(t, wrong.signal(syscall.SIGTERM).exits(0).stderr.String(), "passed a run on", `"error":"unauthorized"`)
 }
 
 func sharedRate(t *testing.T, server *pgtest.Server) {

@@ -57,9 +57,9 @@ func (w *Worker) Run(ctx context.Context) error {
 		defer w.working.Add(-1)
 		own, stop := context.WithCancel(own)
 		defer stop()
-		// Unless the engine has saved the run's end, an error means that it cannot go on here.
+		// Unless the run has come to its end, an error means that it cannot go on here.
 		if err := w.carryOut(own, ctx, stop, job); err != nil && own.Err() == nil && job.Run.Status == ramify.Running && !errors.Is(err, ramify.ErrRunning) {
-			w.Log.Warn("declined a run; if no other worker takes it, ramify show gives the reason", "run", job.Run.ID) // which may quote the problem
+			w.Log.Warn("passed a run on; if it fails on the other workers too, ramify show gives the reason", "run", job.Run.ID) // which may quote the problem
 			job.Decline(err)
 		}
 	})

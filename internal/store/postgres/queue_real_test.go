@@ -85,6 +85,7 @@ func TestRealQueue(t *testing.T) {
 		"a process that was paused loses its run":         pausedProcess,
 		"after an outage, leases get time to be renewed":  outage,
 		"a run that one worker declines goes to another":  declining,
+		"and comes back when there is no other":           lastResort,
 		"the timetable is shared":                         timetable,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -266,22 +267,37 @@ func declining(t *testing.T, s, other *Store) {
 	first := <-fit
 	enqueue(t, s, "r", store.Order{})
 	unfit := work(t, other, 1)
-	for range mostUnfit + 1 { // however often one worker declines
-		decline(<-unfit, "no key")
+	job := <-unfit
+	job.Run.Status = ramify.Failed
+	check(t, job.Save(t.Context(), job.Run, nil))
+	decline(job, "no key")
+	select {
+	case <-unfit:
+		t.Fatal("a worker tried again what it had declined")
+	case <-time.After(3 * time.Second):
 	}
 	first.end(t, ramify.Answered)
-	for ended := false; !ended; {
-		select {
-		case job := <-unfit:
-			decline(job, "no key")
-		case job := <-fit:
-			decline(job, "no\x00folder")
-			ended = true
-		}
-	}
+	decline(<-fit, "no\x00folder")
 	if run := endsAs(t, s, "r", ramify.Failed); !strings.HasPrefix(run.Reason, "on the worker ") || !strings.HasSuffix(run.Reason, ": no\x00folder") {
 		t.Errorf("got %q", run.Reason)
 	}
+}
+
+func lastResort(t *testing.T, s, other *Store) {
+	enqueue(t, s, "r", store.Order{})
+	_, err := s.pool.Exec(t.Context(), "INSERT INTO ramify.workers VALUES ('soon gone', now() + interval '1 hour')")
+	check(t, err)
+	jobs := work(t, other, 1)
+	job := <-jobs
+	job.Decline(errors.New("its model's server is starting"))
+	close(job.done)
+	for declined := false; !declined; time.Sleep(10 * time.Millisecond) {
+		check(t, s.scan(t.Context(), "SELECT cardinality(unfit) > 0 FROM ramify.runs", nil, &declined))
+	}
+	_, err = s.pool.Exec(t.Context(), "DELETE FROM ramify.workers WHERE name = 'soon gone'")
+	check(t, err)
+	(<-jobs).end(t, ramify.Answered)
+	endsAs(t, s, "r", ramify.Answered)
 }
 
 func timetable(t *testing.T, s, other *Store) {

@@ -52,7 +52,7 @@ func (s *Store) Work(ctx context.Context, shift Shift, do func(context.Context, 
 		if err := j.carryOut(own, do); err != nil {
 			shift.Log.Warn("left a run to be rescued", "run", j.lease.run, "error", err)
 		}
-		if j.unfit != nil && j.again { // or it would pass round the queue as fast as it can
+		if j.passed { // or it would pass round the queue as fast as it can
 			pause.For(ctx, time.Second)
 		}
 		return nil
