@@ -46,24 +46,19 @@ var Task = &task.Task{
 	},
 }
 
-var slotLabel = regexp.MustCompile(`(?i)(?:^|\s)([hv][1-5])[.:)]\s`)
+// slotLabels find labels at the start of a line, then also after "|", then
+// anywhere. The strictest comes first, since a clue may name a slot: "See h1."
+var slotLabels = []*regexp.Regexp{
+	regexp.MustCompile(`(?im)^[ \t]*([hv][1-5])[.:)]\s`),
+	regexp.MustCompile(`(?im)(?:^|\|)[ \t]*([hv][1-5])[.:)]\s`),
+	regexp.MustCompile(`(?i)(?:^|\s)([hv][1-5])[.:)]\s`),
+}
 
 // clean returns the ten clues, a line each, after the names of their slots.
 func clean(input string) (string, error) {
-	var clues []string
-	switch labels := slotLabel.FindAllStringSubmatch(input, -1); {
-	case json.Unmarshal([]byte(input), &clues) == nil:
-	case len(labels) == slots:
-		clues = make([]string, slots)
-		for i, clue := range slotLabel.Split(input, -1)[1:] {
-			clues[parseSlot(labels[i][1])] = strings.TrimRight(clue, " |\n")
-		}
-	default:
-		clues = strings.FieldsFunc(input, func(r rune) bool { return r == '\n' || r == '|' })
-	}
 	var lines []string
-	for _, clue := range clues {
-		if clue = strings.Join(strings.Fields(clue), " "); clue != "" {
+	for _, clue := range splitClues(input) {
+		if clue = strings.TrimRight(strings.Join(strings.Fields(clue), " "), " |"); clue != "" {
 			lines = append(lines, fmt.Sprintf("%v. %s", slot(len(lines)), clue))
 		}
 	}
@@ -71,6 +66,33 @@ func clean(input string) (string, error) {
 		return "", fmt.Errorf(`crossword needs ten clues and got %d: give the five across and then the five down, a line each or with "|" between them`, len(lines))
 	}
 	return strings.Join(lines, "\n"), nil
+}
+
+// splitClues returns the clues of any form of input, in the order of their slots.
+func splitClues(input string) []string {
+	var clues []string
+	if json.Unmarshal([]byte(input), &clues) == nil {
+		return clues
+	}
+	for _, label := range slotLabels {
+		if clues := labelled(input, label); clues != nil {
+			return clues
+		}
+	}
+	return strings.FieldsFunc(input, func(r rune) bool { return r == '\n' || r == '|' })
+}
+
+// labelled returns the text after each slot's label, or nil unless there are ten labels.
+func labelled(input string, label *regexp.Regexp) []string {
+	labels := label.FindAllStringSubmatch(input, -1)
+	if len(labels) != slots {
+		return nil
+	}
+	clues := make([]string, slots)
+	for i, clue := range label.Split(input, -1)[1:] {
+		clues[parseSlot(labels[i][1])] = clue
+	}
+	return clues
 }
 
 // clueOf returns the clue of a slot in a cleaned problem.

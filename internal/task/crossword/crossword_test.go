@@ -22,6 +22,8 @@ func TestCleanTakesCluesInManyForms(t *testing.T) {
 		"a\nb\nc\nd\ne\n\nf\ng\nh\ni\nj\n",
 		`["a","b","c","d","e","f","g","h","i","j"]`,
 		"V1: f V2: g V3: h V4: i V5: j H1: a H2: b H3: c H4: d H5: e",
+		strings.ReplaceAll(clues, "\n", "|"),
+		strings.ReplaceAll(clues, "\n", " |\r\n"),
 	} {
 		if got, err := clean(input); got != clues {
 			t.Errorf("clean(%q) = %q, %v", input, got, err)
@@ -29,6 +31,21 @@ func TestCleanTakesCluesInManyForms(t *testing.T) {
 	}
 	if _, err := clean("a|b|c"); err == nil || !strings.Contains(err.Error(), "ten clues and got 3") {
 		t.Errorf("three clues gave %v", err)
+	}
+}
+
+func TestAClueMayNameASlot(t *testing.T) {
+	const clue = "See h1. or v2: both"
+	want := strings.Replace(clues, "h4. d", "h4. "+clue, 1)
+	for _, input := range []string{
+		want,
+		strings.ReplaceAll(want, "\n", " | "),
+		"a|b|c|" + clue + "|e|f|g|h|i|j",
+		`["a","b","c","` + clue + `","e","f","g","h","i","j"]`,
+	} {
+		if got, err := clean(input); got != want {
+			t.Errorf("clean(%q) = %q, %v", input, got, err)
+		}
 	}
 }
 
