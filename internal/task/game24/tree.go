@@ -32,7 +32,8 @@ func tree(s task.Settings, newSearch task.Search) ramify.Strategy {
 		},
 		Evaluator: tot.Value[hand]{
 			Samples: s.Samples,
-			Weigh:   s.QuickJudge,
+			// A small model's likeliest verdict is nearly always "sure", but its odds tell states apart.
+			Weigh: s.Brief || s.QuickJudge,
 			Ask: func(p tot.Position[hand]) []ramify.Request {
 				// Asking for the last step costs as much as asking whether there
 				// is one. Only a search that drops states needs them ranked.
@@ -66,10 +67,7 @@ func readSteps(h hand, text string) []string {
 
 // BriefSteps returns how many steps a brief reply proposes for so many numbers.
 func BriefSteps(numbers int) int {
-	if numbers == 2 {
-		return 2
-	}
-	return 4
+	return 2 * (numbers - 1)
 }
 
 func proposeRequest(numbers, tried []string, s task.Settings) ramify.Request {
