@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -89,6 +90,48 @@ func TestAnAgentThatCirclesIsTold(t *testing.T) {
 	holds(t, "last message", lastMessage(m), "repeating yourself")
 }
 
+// A house has rooms that are reached by name. What the agent holds shows only in its valid actions.
+type house struct{ holds bool }
+
+func (h *house) Reset(context.Context, string, int64) (ramify.Episode, ramify.Observation, error) {
+	seen, err := h.Step(context.Background(), "enter")
+	return h, seen, err
+}
+
+func (h *house) Step(_ context.Context, action string) (ramify.Observation, error) {
+	h.holds = h.holds || action == "take"
+	actions := []string{"hall", "attic", "cellar", "shed", map[bool]string{false: "take", true: "drop"}[h.holds]}
+	return ramify.Observation{Text: "Done: " + action, Actions: actions}, nil
+}
+
+func (*house) Close() error { return nil }
+
+func TestAGrammarLeadsAnAgentOutOfItsCircle(t *testing.T) {
+	for _, tt := range []struct {
+		name, replies string
+		env           ramify.Environment
+		allowed       string
+		mustThink     bool
+	}{
+		{"at the start", "", &house{}, "hall attic cellar shed take", true},
+		{"one return is no circle", "hall|attic|cellar|hall|", &house{}, "hall attic cellar shed take", false},
+		{"a second lap is", "hall|attic|cellar|hall|attic|", &house{}, "shed take", true},
+		{"unless it now holds something", "hall|attic|take|hall|attic|", &house{}, "hall attic cellar shed drop", false},
+		{"with all spent, all are open", "take|hall|attic|cellar|shed|drop|hall|attic|", &house{}, "hall attic cellar shed drop", true},
+		{"a way that leads to many places stays", "on|on|back|back|on|on|", &corridor{}, "back dig", true},
+	} {
+		m := script(tt.replies + "look")
+		solve(t, m, react.Agent{Env: tt.env, MaxSteps: strings.Count(tt.replies, "|") + 1}, nil)
+		grammar := lastRequest(m).Grammar
+		var allowed []string
+		for _, rule := range regexp.MustCompile(`\("(\w+)"\)`).FindAllStringSubmatch(grammar, -1) {
+			allowed = append(allowed, rule[1])
+		}
+		equal(t, tt.name+": allowed", strings.Join(allowed, " "), tt.allowed)
+		equal(t, tt.name+": must think", strings.HasPrefix(grammar, `root ::= "Thought: "`), tt.mustThink)
+	}
+}
+
 func TestAnEpisodeIsRebuiltFromItsPath(t *testing.T) {
 	for _, drifts := range []bool{false, true} {
 		env := &corridor{drifts: drifts}
@@ -116,7 +159,7 @@ func TestEachStyleSeesItsOwnThoughts(t *testing.T) {
 		req := lastRequest(m)
 		equal(t, "example", req.Messages[2].Content, want)
 		equal(t, "messages", len(req.Messages), 4) // no two of the user's in a row
-		equal(t, "a thought is optional", strings.Contains(req.Grammar, `"\n")?`), style == react.ReAct)
+		equal(t, "the grammar has a thought", strings.Contains(req.Grammar, "Thought"), style != react.Act)
 		holds(t, "grammar", req.Grammar, `("dig") | ("say[")`)
 	}
 }

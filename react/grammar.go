@@ -25,7 +25,8 @@ func (w *work) grammar(at *turn) string {
 	rule := `"Action: " (` + strings.Join(actions, " | ") + `)`
 	switch {
 	case w.Style == Act, at.prev != nil && at.act == nil:
-	case w.Style == ReAct && w.Env != nil:
+	// Left to choose, a small model never thinks. It must at the start, and when it needs another plan.
+	case w.Style == ReAct && w.Env != nil && (w.Paper || at.prev != nil && !at.circles):
 		rule = "(" + thoughtRule + ")? " + rule
 	default:
 		rule = thoughtRule + " " + rule
@@ -54,15 +55,18 @@ func (w *work) toolRules(at *turn) []string {
 	return rules
 }
 
-// commandRules allows an environment's valid actions, less those that the agent
-// has just been repeating.
+// commandRules allows an environment's valid actions. An agent that goes in circles must take one that is
+// not spent, if there is any.
 func (w *work) commandRules(at *turn) []string {
 	if w.Paper || len(at.seen.Actions) == 0 {
 		return []string{commandRule}
 	}
-	actions := slices.Clone(at.seen.Actions)
-	for t := at; t != nil && t.circles && len(actions) > 1; t = t.prev {
-		actions = slices.DeleteFunc(actions, func(action string) bool { return t.act != nil && action == t.act.String() })
+	actions := at.seen.Actions
+	if at.circles {
+		spent := at.spent()
+		if fresh := slices.DeleteFunc(slices.Clone(actions), func(a string) bool { return spent[a] }); len(fresh) > 0 {
+			actions = fresh
+		}
 	}
 	rules := make([]string, len(actions))
 	for i, action := range actions {

@@ -70,6 +70,7 @@ type Style int
 
 const (
 	// ReAct thinks freely: before each call of a tool, and in an environment where the model chooses.
+	// A grammar also makes it think at the start there, and when it goes in circles.
 	ReAct Style = iota
 	// Act writes no thoughts.
 	Act

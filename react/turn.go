@@ -28,7 +28,7 @@ type turn struct {
 	steps    int  // replies so far
 	improved int  // the steps so far when it last set a new best score
 	repeats  int  // times that this action has had this result
-	circles  bool // it has been here before in its environment, and has seen nothing new since
+	circles  bool // in its environment, it has done and seen nothing new for two moves
 	memory   map[string]string
 	state    [sha256.Size]byte  // a digest of the memory, if the agent's answer is made of it
 	seen     ramify.Observation // the environment's latest
@@ -122,22 +122,51 @@ func (t *turn) exchange() exchange {
 
 // count returns how often the exchange of t has occurred since anything changed. A reward is a change,
 // and so is any other side effect or move, since an environment may have state that it does not show.
-// With untilNews, only an exchange that is new is.
-func (t *turn) count(untilNews bool) int {
+func (t *turn) count() int {
 	_, turns := t.path()
-	count, known := 0, map[exchange]bool{}
+	count := 0
 	for _, u := range turns {
-		e := u.exchange()
-		changed := (u.effect || u.act != nil && u.act.move) && e != t.exchange()
-		if untilNews {
-			changed, known[e] = !known[e] && u.act != nil, true
-		}
-		if changed || u.reward > u.prev.reward {
+		same := u.exchange() == t.exchange()
+		if !same && (u.effect || u.act != nil && u.act.move) || u.reward > u.prev.reward {
 			count = 0
 		}
-		if e == t.exchange() {
+		if same {
 			count++
 		}
 	}
 	return count
+}
+
+// familiar reports whether the exchange of t has occurred since the last reward, and left the same actions open.
+func (t *turn) familiar() bool {
+	for u := t.prev; u != nil && u.reward == t.reward; u = u.prev {
+		if u.prev != nil && u.exchange() == t.exchange() && slices.Equal(u.seen.Actions, t.seen.Actions) {
+			return true
+		}
+	}
+	return false
+}
+
+// spent returns the actions that are least likely to lead an agent out of its circle: those of the
+// circle, and those that have only ever had one result. "North" has another in each room, so it stays.
+func (t *turn) spent() map[string]bool {
+	spent, results := map[string]bool{}, map[string]string{}
+	_, turns := t.path()
+	for _, u := range turns {
+		if u.act == nil {
+			continue
+		}
+		action := u.act.String()
+		if first, known := results[action]; !known {
+			results[action], spent[action] = u.observation, true
+		} else if first != u.observation {
+			spent[action] = false
+		}
+	}
+	for u := t; u.circles; u = u.prev {
+		if u.act != nil {
+			spent[u.act.String()] = true
+		}
+	}
+	return spent
 }

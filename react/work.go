@@ -208,8 +208,9 @@ func (w *work) notice(t *turn) *turn {
 	if w.Paper {
 		return t
 	}
-	t.repeats = t.count(false)
-	if t.circles = w.Env != nil && t.count(true) > 1; t.circles || t.repeats > 1 {
+	t.repeats = t.count()
+	t.circles = w.Env != nil && (t.repeats > 1 || t.familiar() && t.prev.familiar())
+	if t.circles || t.repeats > 1 {
 		t.remark = "You are repeating yourself: this action gave the same result before. Try something else"
 		if w.Env == nil {
 			t.remark += ", or finish"
