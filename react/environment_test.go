@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -106,29 +105,24 @@ func (h *house) Step(_ context.Context, action string) (ramify.Observation, erro
 
 func (*house) Close() error { return nil }
 
-func TestAGrammarLeadsAnAgentOutOfItsCircle(t *testing.T) {
-	for _, tt := range []struct {
-		name, replies string
-		env           ramify.Environment
-		allowed       string
-		mustThink     bool
-	}{
-		{"at the start", "", &house{}, "hall attic cellar shed take", true},
-		{"one return is no circle", "hall|attic|cellar|hall|", &house{}, "hall attic cellar shed take", false},
-		{"a second lap is", "hall|attic|cellar|hall|attic|", &house{}, "shed take", true},
-		{"unless it now holds something", "hall|attic|take|hall|attic|", &house{}, "hall attic cellar shed drop", false},
-		{"with all spent, all are open", "take|hall|attic|cellar|shed|drop|hall|attic|", &house{}, "hall attic cellar shed drop", true},
-		{"a way that leads to many places stays", "on|on|back|back|on|on|", &corridor{}, "back dig", true},
+func TestASecondLapIsACircle(t *testing.T) {
+	for replies, circles := range map[string]bool{
+		"hall|attic|cellar|hall":       false,
+		"hall|attic|cellar|hall|attic": true,
+		"hall|attic|take|hall|attic":   false, // it now holds something
 	} {
-		m := script(tt.replies + "look")
-		solve(t, m, react.Agent{Env: tt.env, MaxSteps: strings.Count(tt.replies, "|") + 1}, nil)
-		grammar := lastRequest(m).Grammar
-		var allowed []string
-		for _, rule := range regexp.MustCompile(`\("(\w+)"\)`).FindAllStringSubmatch(grammar, -1) {
-			allowed = append(allowed, rule[1])
-		}
-		equal(t, tt.name+": allowed", strings.Join(allowed, " "), tt.allowed)
-		equal(t, tt.name+": must think", strings.HasPrefix(grammar, `root ::= "Thought: "`), tt.mustThink)
+		m := script(replies + "|look")
+		solve(t, m, react.Agent{Env: &house{}, MaxSteps: strings.Count(replies, "|") + 2}, nil)
+		equal(t, replies+": told", strings.Contains(lastMessage(m), "repeating yourself"), circles)
+		equal(t, replies+": barred", !strings.Contains(lastRequest(m).Grammar, "attic"), circles)
+	}
+}
+
+func TestOnlyThePapersAgentMayActWithoutAThought(t *testing.T) {
+	for _, paper := range []bool{false, true} {
+		m := script("on|dig")
+		solve(t, m, react.Agent{Env: &corridor{}, Paper: paper}, nil)
+		equal(t, "must think", strings.HasPrefix(lastRequest(m).Grammar, `root ::= "Thought: "`), !paper)
 	}
 }
 

@@ -25,8 +25,8 @@ func (w *work) grammar(at *turn) string {
 	rule := `"Action: " (` + strings.Join(actions, " | ") + `)`
 	switch {
 	case w.Style == Act, at.prev != nil && at.act == nil:
-	// Left to choose, a small model never thinks. It must at the start, and when it needs another plan.
-	case w.Style == ReAct && w.Env != nil && (w.Paper || at.prev != nil && !at.circles):
+	// The paper lets the model choose when to think. A small one then never does, and walks past what it seeks.
+	case w.Style == ReAct && w.Env != nil && w.Paper:
 		rule = "(" + thoughtRule + ")? " + rule
 	default:
 		rule = thoughtRule + " " + rule
@@ -55,18 +55,15 @@ func (w *work) toolRules(at *turn) []string {
 	return rules
 }
 
-// commandRules allows an environment's valid actions. An agent that goes in circles must take one that is
-// not spent, if there is any.
+// commandRules allows an environment's valid actions, less those that the agent
+// has just been repeating.
 func (w *work) commandRules(at *turn) []string {
 	if w.Paper || len(at.seen.Actions) == 0 {
 		return []string{commandRule}
 	}
-	actions := at.seen.Actions
-	if at.circles {
-		spent := at.spent()
-		if fresh := slices.DeleteFunc(slices.Clone(actions), func(a string) bool { return spent[a] }); len(fresh) > 0 {
-			actions = fresh
-		}
+	actions := slices.Clone(at.seen.Actions)
+	for t := at; t != nil && t.circles && len(actions) > 1; t = t.prev {
+		actions = slices.DeleteFunc(actions, func(action string) bool { return t.act != nil && action == t.act.String() })
 	}
 	rules := make([]string, len(actions))
 	for i, action := range actions {

@@ -70,7 +70,7 @@ type Style int
 
 const (
 	// ReAct thinks freely: before each call of a tool, and in an environment where the model chooses.
-	// A grammar also makes it think at the start there, and when it goes in circles.
+	// A model that can be held to a grammar thinks before each action there too, unless Paper is set.
 	ReAct Style = iota
 	// Act writes no thoughts.
 	Act

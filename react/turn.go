@@ -146,27 +146,3 @@ func (t *turn) familiar() bool {
 	}
 	return false
 }
-
-// spent returns the actions that are least likely to lead an agent out of its circle: those of the
-// circle, and those that have only ever had one result. "North" has another in each room, so it stays.
-func (t *turn) spent() map[string]bool {
-	spent, results := map[string]bool{}, map[string]string{}
-	_, turns := t.path()
-	for _, u := range turns {
-		if u.act == nil {
-			continue
-		}
-		action := u.act.String()
-		if first, known := results[action]; !known {
-			results[action], spent[action] = u.observation, true
-		} else if first != u.observation {
-			spent[action] = false
-		}
-	}
-	for u := t; u.circles; u = u.prev {
-		if u.act != nil {
-			spent[u.act.String()] = true
-		}
-	}
-	return spent
-}

@@ -30,7 +30,8 @@ var Task = &task.Task{
 const goal = `Do the household task in this text game, one command at a time. It ends by itself once the task is done.
 With X for an object and R for a receptacle, each with its number, the commands are:
 go to R, open R, close R, take X from R, put X in/on R, clean X with R (a sinkbasin), heat X with R (a microwave), cool X with R (a fridge), use X (a lamp), examine X, inventory, look.
-Go to a receptacle before you do anything with it. You can hold one object. "Nothing happens." means that the command is not possible now.`
+Go to a receptacle before you do anything with it. You can hold one object. "Nothing happens." means that the command is not possible now.
+First search one receptacle after another for the object that the task names, and take it as soon as you see it.`
 
 // A kind is one of the paper's six types of task.
 type kind struct {
@@ -67,7 +68,8 @@ func kindOf(problem string) string {
 	return "pick"
 }
 
-// Each file holds two transcripts, the shorter first, with a blank line between.
+// Each file holds two transcripts, the shorter first, with a blank line between. The first thinks at
+// every step, since a small model, which is shown no other, has to.
 //
 //go:embed examples
 var exampleFiles embed.FS
