@@ -147,8 +147,18 @@ func TestEditsKeepWhatTheyDoNotMean(t *testing.T) {
 
 func TestAWholeFileKeepsTheCommentAtItsTop(t *testing.T) {
 	const licence, script = "/*\n * Licensed to you.\n */\n\n", "#!/usr/bin/python3\n# Areas.\n"
+	const doc, imports = "\"\"\"Spans.\n\nThey are half open.\n\"\"\"\n\n", "import math\n\nLIMIT = 3\n\n\n"
+	const end, fixedEnd = "def end(a):\n    return a\n", "def end(a, b=0):\n    return max(a, b)\n"
 	wider := strings.Replace(shapes, "return r", "return 2", 1)
 	for _, tt := range []struct{ name, before, block, want string }{
+		{"a docstring", doc + end, fixedEnd, doc + fixedEnd},
+		{"one of a line, below a comment", script + "'''Spans.'''\n" + imports + end, imports + fixedEnd,
+			script + "'''Spans.'''\n" + imports + fixedEnd},
+		{"all above the first function", doc + imports + end, fixedEnd, doc + imports + fixedEnd},
+		{"and its decorator", imports + "@cache\n" + end, fixedEnd, imports + "@cache\n" + fixedEnd},
+		{"unless it has a new one", imports + "@cache\n" + end, "@timed\n" + fixedEnd, imports + "@timed\n" + fixedEnd},
+		{"a new docstring replaces the old", doc + end, "'''Ends.'''\n" + fixedEnd, "'''Ends.'''\n" + fixedEnd},
+		{"a block with other imports is whole", imports + end, "import os\n" + fixedEnd, "import os\n" + fixedEnd},
 		{"a licence", licence + sum, fixedSum, licence + fixedSum},
 		{"a script's first lines", script + shapes, wider, script + wider},
 		{"unless that is the change", licence + sum, sum, sum},
