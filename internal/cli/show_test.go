@@ -28,3 +28,14 @@ func TestShowListsAttemptsAndPrintsOne(t *testing.T) {
 	}
 	contains(t, u.run(2, "show", "last", "--attempt", "3").stderr.String(), "has 2 attempts")
 }
+
+func TestShowCreditsAPersonsThoughtToThem(t *testing.T) {
+	u, flags := newProgrammer(t, reviseBoth)
+	u.solveIn(flags, 0)
+	contains(t, u.run(0, "show", "last", "--attempt", "1").stdout.String(), "model: ", "The model wrote:")
+	u.run(0, "fork", "last", "--at", "0.0", "--thought", "Look at b.txt too.")
+	shown := u.run(0, "show", "last", "--attempt", "1").stdout.String()
+	if contains(t, shown, "A person wrote:\nLook at b.txt too."); strings.Contains(shown, "model") {
+		t.Errorf("it names a model:\n%s", shown)
+	}
+}

@@ -120,9 +120,11 @@ func changesText(at Attempt) string {
 	return strings.Join(parts, ", ")
 }
 
+func byPerson(n *ramify.Node) bool { return n.Edit == ramify.Replace || n.Edit == ramify.Insert }
+
 func (l listing) verdict(n *ramify.Node, why string) string {
 	var parts []string
-	if n.Edit == ramify.Replace || n.Edit == ramify.Insert {
+	if byPerson(n) {
 		parts = append(parts, "by a person")
 	}
 	switch {
@@ -152,7 +154,11 @@ func FindAttempt(t *ramify.Tree, number int) (*ramify.Node, string, error) {
 		p.field("score:   ", Score(*at.Score))
 	}
 	p.optional("idea:    ", at.Idea)
-	p.optional("model:   ", cmp.Or(n.Model, spec.Of(t.Run).Model))
+	author := "A person"
+	if !byPerson(n) {
+		author = "The model"
+		p.optional("model:   ", cmp.Or(n.Model, spec.Of(t.Run).Model))
+	}
 	part := func(title, text string) {
 		if text != "" {
 			p.WriteString("\n" + title + ":\n" + screen.Safe(withLineEnd(text)))
@@ -166,6 +172,6 @@ func FindAttempt(t *ramify.Tree, number int) (*ramify.Node, string, error) {
 	default:
 		part("Answer", n.Answer)
 	}
-	part("The model wrote", n.Thought)
+	part(author+" wrote", n.Thought)
 	return n, p.String(), nil
 }
