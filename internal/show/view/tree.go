@@ -138,7 +138,7 @@ func judgement(n ramify.Node) string {
 	if n.Model != "" {
 		parts = append(parts, n.Model)
 	}
-	if n.Edit == ramify.Replace || n.Edit == ramify.Insert {
+	if byPerson(&n) {
 		parts = append(parts, "by a person")
 	}
 	if n.Verified {
