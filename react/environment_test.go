@@ -123,6 +123,7 @@ func TestOnlyThePapersAgentMayActWithoutAThought(t *testing.T) {
 		m := script("on|dig")
 		solve(t, m, react.Agent{Env: &corridor{}, Paper: paper}, nil)
 		equal(t, "must think", strings.HasPrefix(lastRequest(m).Grammar, `root ::= "Thought: "`), !paper)
+		equal(t, "a thought is optional", strings.Contains(lastRequest(m).Grammar, `"\n")?`), paper)
 	}
 }
 
