@@ -15,7 +15,7 @@ type turn struct {
 	prompt []ramify.Message
 	said   string
 	skip   bool   // a mistake on the way, which is only context for later turns
-	unless string // a reply that, if any run shows it to be right, makes this one wrong
+	label  string // sure or impossible, if the reply is a verdict
 	better []preference
 }
 
@@ -26,6 +26,7 @@ type example struct {
 	line   any
 	prompt []byte // the key of its last prompt
 	unless []byte // the key of a right reply that would refute it
+	label  string
 }
 
 // A Message is a turn of an exported conversation.
@@ -76,9 +77,9 @@ func conversations(turns []turn) []example {
 				c.Messages[j].Weight = new(0)
 			}
 		}
-		e := example{line: c, prompt: Key(last.prompt)}
-		if last.unless != "" {
-			e.unless = Key(last.with(last.unless))
+		e := example{line: c, prompt: Key(last.prompt), label: last.label}
+		if last.label == impossible {
+			e.unless = Key(last.with(sure))
 		}
 		examples = append(examples, e)
 		clear(learnt)
@@ -93,7 +94,7 @@ func pairs(turns []turn) []example {
 			if !t.skip && p.rejected != "" && p.rejected != p.chosen {
 				line := Pair{t.prompt, []ramify.Message{ramify.Assistant(p.chosen)},
 					[]ramify.Message{ramify.Assistant(p.rejected)}}
-				examples = append(examples, example{line, Key(t.prompt), Key(t.with(p.rejected))})
+				examples = append(examples, example{line: line, prompt: Key(t.prompt), unless: Key(t.with(p.rejected))})
 			}
 		}
 	}

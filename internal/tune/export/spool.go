@@ -22,7 +22,7 @@ type spool struct {
 }
 
 const spoolSchema = `PRAGMA journal_mode = OFF;
-CREATE TABLE examples (apart, key, prompt, unless, line, PRIMARY KEY (apart, key));
+CREATE TABLE examples (apart, key, prompt, unless, label, line, PRIMARY KEY (apart, key));
 CREATE INDEX prompts ON examples (prompt, apart);
 CREATE TABLE good (key PRIMARY KEY) WITHOUT ROWID;
 BEGIN`
@@ -59,7 +59,7 @@ func (s *spool) exec(ctx context.Context, query string, args ...any) error {
 
 func (s *spool) add(ctx context.Context, turns []turn, examples []example, apart bool) error {
 	for _, t := range turns {
-		if t.skip || t.unless != "" {
+		if t.skip || t.label == impossible {
 			continue
 		}
 		if err := s.exec(ctx, "INSERT OR IGNORE INTO good VALUES (?)", Key(t.with(t.said))); err != nil {
@@ -74,19 +74,25 @@ func (s *spool) add(ctx context.Context, turns []turn, examples []example, apart
 			return err
 		}
 		key := sha256.Sum256(line.Bytes())
-		const insert = "INSERT OR IGNORE INTO examples VALUES (?, ?, ?, ?, ?)"
-		if err := s.exec(ctx, insert, apart, key[:16], e.prompt, e.unless, line.Bytes()); err != nil {
+		const insert = "INSERT OR IGNORE INTO examples VALUES (?, ?, ?, ?, ?, ?)"
+		if err := s.exec(ctx, insert, apart, key[:16], e.prompt, e.unless, e.label, line.Bytes()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// write keeps no more dead states than good ones, or the judge would learn to say no. Runs
+// share their good states far more often, so a balance within each run is not enough.
 func (s *spool) write(ctx context.Context, w io.Writer, apart bool, limit int) (count int, err error) {
-	rows, err := s.conn.QueryContext(ctx, `SELECT line FROM examples e WHERE apart = ?
-		AND NOT EXISTS (SELECT 1 FROM good WHERE key = e.unless)
-		AND NOT (apart AND EXISTS (SELECT 1 FROM examples WHERE prompt = e.prompt AND apart = 0))
-		ORDER BY key LIMIT ?`, apart, cmp.Or(limit, -1))
+	rows, err := s.conn.QueryContext(ctx, `WITH standing AS (
+			SELECT rowid AS id, key, label, row_number() OVER (PARTITION BY label ORDER BY key) AS place
+			FROM examples e WHERE apart = ?
+			AND NOT EXISTS (SELECT 1 FROM good WHERE key = e.unless)
+			AND NOT (apart AND EXISTS (SELECT 1 FROM examples WHERE prompt = e.prompt AND apart = 0)))
+		SELECT (SELECT line FROM examples WHERE rowid = id) FROM standing
+		WHERE label != ? OR place <= (SELECT count(*) FROM standing WHERE label = ?)
+		ORDER BY key LIMIT ?`, apart, impossible, sure, cmp.Or(limit, -1))
 	if err != nil {
 		return 0, err
 	}

@@ -57,7 +57,7 @@ func (t *teacher) tree(ctx context.Context, s spec.Spec) []turn {
 		steps = append(steps, step)
 		for _, question := range w.judges[i] {
 			if said := t.verdict(n, question, sure); said != "" && !step.skip {
-				verdicts = append(verdicts, turn{prompt: question.Messages, said: said})
+				verdicts = append(verdicts, turn{prompt: question.Messages, said: said, label: sure})
 			}
 		}
 	}
@@ -123,8 +123,7 @@ func (t *teacher) exhausted() map[string]int {
 	return dead
 }
 
-// negativeVerdicts returns verdicts on the dead states that were searched the most. There
-// are no more than of good ones, or the judge would learn to say no.
+// negativeVerdicts returns verdicts on the dead states that were searched the most.
 func (t *teacher) negativeVerdicts(ctx context.Context, s spec.Spec, dead map[string]int, most int) []turn {
 	nodes := slices.DeleteFunc(slices.Clone(t.Nodes), func(n ramify.Node) bool { return dead[n.ID] == 0 })
 	slices.SortStableFunc(nodes, func(a, b ramify.Node) int { return cmp.Compare(dead[b.ID], dead[a.ID]) })
@@ -138,7 +137,7 @@ func (t *teacher) negativeVerdicts(ctx context.Context, s spec.Spec, dead map[st
 		if w := t.walk(ctx, s, path); len(path) > 0 && len(w.judges) == len(path) && len(w.judges[len(path)-1]) == 1 {
 			question := w.judges[len(path)-1][0]
 			if said := t.verdict(n, question, impossible); said != "" {
-				turns = append(turns, turn{prompt: question.Messages, said: said, unless: sure})
+				turns = append(turns, turn{prompt: question.Messages, said: said, label: impossible})
 			}
 		}
 	}
