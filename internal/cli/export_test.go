@@ -45,7 +45,7 @@ func TestExportPrefersAPersonsThought(t *testing.T) {
 	u.run(0, "fork", "last", "--at", "0.0", "--thought", "6 - 3 = 3", "--max-requests", "50")
 	pairs := jsonLines[export.Pair](t, u.run(0, "export", "--format", "dpo").stdout.String())
 	if !slices.ContainsFunc(pairs, func(p export.Pair) bool {
-		return p.Chosen[0].Content == "6 - 3 = 3" && p.Rejected[0].Content == "2 + 3 = 5"
+		return p.Chosen[0].Content == "6 - 3 = 3" && p.Rejected[0].Content == "3 + 2 = 5"
 	}) {
 		t.Errorf("got %+v", pairs)
 	}

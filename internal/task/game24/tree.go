@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/base/arith"
 	"github.com/ramify/ramify/internal/dialog/reply"
 	"github.com/ramify/ramify/internal/task"
 	"github.com/ramify/ramify/tot"
@@ -129,8 +130,17 @@ func shortened(t tot.Tree[hand]) tot.Tree[hand] {
 	return t
 }
 
-// say leaves out the numbers left, which code works out.
+// say leaves out the numbers left, which code works out. A sum or product has its
+// larger number first, so that a student has one lesson to learn for it and not two.
 func say(step string) string {
 	sum, _, _ := strings.Cut(step, " (left")
-	return sum
+	words := strings.Fields(sum)
+	if len(words) != 5 || words[1] != "+" && words[1] != "*" {
+		return sum
+	}
+	a, isA := arith.ParseWritten(words[0])
+	if b, isB := arith.ParseWritten(words[2]); isA && isB && a.Value.Cmp(b.Value) < 0 {
+		words[0], words[2] = words[2], words[0]
+	}
+	return strings.Join(words, " ")
 }

@@ -40,9 +40,9 @@ func TestATreeTeachesOnlyWhatIsKnown(t *testing.T) {
 	s := newSchool(t)
 	s.search()
 	s.search()
-	steps := []string{"2 3 4 6 | 6 - 3 = 3", "2 3 4 | 2 * 4 = 8", "2 3 4 | sure", "3 8 | 3 * 8 = 24"}
+	steps := []string{"2 3 4 6 | 6 - 3 = 3", "2 3 4 | 4 * 2 = 8", "2 3 4 | sure", "3 8 | 8 * 3 = 24"}
 	s.want(s.lessons(), append(steps, "4 5 6 | impossible")...)
-	s.want(s.preferences(), "6 - 3 = 3 > 2 + 3 = 5", "6 - 3 = 3 > 4 * 6 = 25")
+	s.want(s.preferences(), "6 - 3 = 3 > 3 + 2 = 5", "6 - 3 = 3 > 6 * 4 = 25")
 	s.want(s.lessons("cot"), "2 3 4 6 | 6 - 3 = 3 (left: 2 3 4)\n2 * 4 = 8 (left: 3 8)\n3 * 8 = 24 (left: 24)\nAnswer: (6 - 3) * (2 * 4) = 24")
 }
 
@@ -66,6 +66,23 @@ func TestARightPathOverrulesAVainSearch(t *testing.T) {
 	if s.search(); slices.Contains(s.lessons(), vain) {
 		t.Errorf("got %q", s.lessons())
 	}
+}
+
+func TestRunsThatShareAGoodStateTeachItOnceAndOneDeadState(t *testing.T) {
+	s := newSchool(t)
+	s.search()
+	s.run(s.plan(spec.Spec{Task: "game24"}, "1 2 3 4", byState(map[string]string{
+		"propose 1 2 3 4": "1 + 2 = 3\n1 * 2 = 2", "value 3 3 4": "sure", "value 2 3 4": "likely",
+		"propose 3 3 4": "3 + 3 = 6\n3 - 3 = 0", "propose 4 6": "4 + 6 = 10", "propose 0 4": "4 - 0 = 4",
+		"propose 2 3 4": "4 * 2 = 8", "propose 3 8": "8 * 3 = 24",
+	})))
+	lessons := s.lessons()
+	dead := slices.IndexFunc(lessons, func(l string) bool { return strings.HasSuffix(l, impossible) })
+	if dead < 0 {
+		t.Fatalf("got %q", lessons)
+	}
+	s.want(slices.Delete(lessons, dead, dead+1),
+		"1 2 3 4 | 2 * 1 = 2", "2 3 4 6 | 6 - 3 = 3", "2 3 4 | 4 * 2 = 8", "2 3 4 | sure", "3 8 | 8 * 3 = 24")
 }
 
 // A model that knows the exported examples by heart, and nothing else, solves the
