@@ -56,6 +56,16 @@ func TestFork(t *testing.T) {
 	contains(t, u.json(2, "fork", first.Run, "--at", "0.0", "--thought", "").Reason, "needs a thought")
 }
 
+func TestAnAgentOutOfStepsGoesOnAsItsMessageSays(t *testing.T) {
+	u := newUser(t, misled)
+	said := u.run(1, with(sixSevens, "--max-steps", "2")...).stderr.String()
+	_, next, _ := strings.Cut(said, "give them to: ramify ")
+	next, _, _ = strings.Cut(next, "\n")
+	if fork := u.json(0, with(strings.Fields(next), "--max-steps", "5")...); fork.Answer != "13" {
+		t.Errorf("after %q: %+v", said, fork)
+	}
+}
+
 func TestApprove(t *testing.T) {
 	u := newUser(t, misled)
 	p := u.run(4, with(sixSevens, "--approve", "calculator")...)

@@ -46,10 +46,13 @@ func (a *app) report(r *ramify.Result, failure error) error {
 	case ramify.Unsolved:
 		a.exit = exitUnsolved
 		a.screen.Line("ramify: " + r.Reason)
-		if r.OutOfBudget {
+		switch {
+		case r.OutOfBudget:
 			a.screen.Line("to go on, give a larger limit to: " + resume)
-		} else if r.NoVerdicts > 0 {
+		case r.NoVerdicts > 0:
 			a.screen.Line("to check again the answers that got no verdict: " + resume)
+		case !a.quiet:
+			a.screen.Line("to try with more steps, another model or other settings, give them to: ramify fork " + run)
 		}
 	case ramify.Interrupted:
 		a.exit = exitInterrupted

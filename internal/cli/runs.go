@@ -62,7 +62,7 @@ func (a *app) runsCommand() *cobra.Command {
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&filter.Text, "search", "", "only runs with every word of this `text` in their problem, answer or ID")
-	f.Var(statusFlag(&filter.Status), "status", "only runs that are running, answered, unsolved, failed, waiting or interrupted")
+	f.Var(statusFlag(&filter.Status), "status", "only runs that are running, answered (verified or not), unsolved, failed, waiting or interrupted")
 	f.StringVar(&filter.Task, "task", "", "only runs of the task with this `name`")
 	f.StringVar(&filter.Strategy, "strategy", "", "only runs of the strategy with this `name`")
 	f.StringVar(&filter.Batch, "batch", "", "only an eval's runs, whose IDs are this `ID`, a hyphen and a number")
