@@ -47,6 +47,11 @@ func (c *crash) finish(args ...string) *ramify.Tree {
 			p.exits(0, 1, 4)
 		}
 		tree, kept := c.stored()
+		// A child that was forked just before the kill holds the run's lock until it has started or ended.
+		for limit := time.Now().Add(10 * time.Second); status == killed && tree.Status == ramify.Running && time.Now().Before(limit); {
+			time.Sleep(10 * time.Millisecond)
+			tree, kept = c.stored()
+		}
 		switch {
 		case tree.Status == ramify.Answered || tree.Status == ramify.Unsolved:
 			return tree
