@@ -1,6 +1,7 @@
 package game24
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"slices"
@@ -9,7 +10,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ramify/ramify"
 	"github.com/ramify/ramify/internal/task"
+	"github.com/ramify/ramify/model/modeltest"
 )
 
 func TestClean(t *testing.T) {
@@ -166,5 +169,21 @@ func TestAPuzzleIsNotShownItsOwnSolution(t *testing.T) {
 				t.Errorf("%s on %s: the example of 1 3 5 9 is shown: %t", role, problem, got)
 			}
 		}
+	}
+}
+
+func TestATunedModelGuessesOnlyTheFirstStep(t *testing.T) {
+	steps := map[string]string{"2 3 4 6": "6 - 3 = 3", "2 3 4": "4 * 2 = 8", "3 8": "8 * 3 = 24"}
+	var temperatures []float64
+	runner := ramify.Runner{Model: modeltest.Func(func(_ context.Context, req *ramify.Request) (*ramify.Response, error) {
+		text := "sure"
+		if req.Role == "propose" {
+			text, temperatures = steps[req.State], append(temperatures, *req.Temperature)
+		}
+		return &ramify.Response{Replies: []ramify.Reply{{Text: text}}, Final: true}, nil
+	})}
+	result, err := runner.Run(t.Context(), tree(task.Settings{Short: true}, task.BestFirst), ramify.Job{Problem: "2 3 4 6"})
+	if err != nil || check("2 3 4 6", result.Answer) != "" || !slices.Equal(temperatures, []float64{1, 0.3, 0.3}) {
+		t.Errorf("got %+v at the temperatures %v, and the error %v", result, temperatures, err)
 	}
 }

@@ -119,10 +119,15 @@ func shortened(t tot.Tree[hand]) tot.Tree[hand] {
 		Samples: shortSamples,
 		Read:    readSteps,
 		Ask: func(p tot.Position[hand]) ramify.Request {
+			// A first step is a guess, so variety pays. After it, the likeliest step is the best bet.
+			temperature := 0.3
+			if p.Node.Depth() == 0 {
+				temperature = 1
+			}
 			return ramify.Request{
 				Messages:    prompts.Messages("propose-short", p.State.String()),
 				Grammar:     proposeGrammar(p.State.numbers(), 1, 1, false),
-				Temperature: new(1.0),
+				Temperature: &temperature,
 				MaxTokens:   32,
 			}
 		},
