@@ -181,14 +181,15 @@ func killAtRandom(t *testing.T, kills int) {
 }
 
 // The tool's command kills ramify, so these kills are sure to fall within the call.
+// The command dies with ramify, so it can do nothing for certain after the kill.
 func TestKilledDuringATool(t *testing.T) {
-	for name, then := range map[string]string{"before its effect": "exit", "after its effect": `echo "$text" >> notes; exit`} {
+	for name, effect := range map[string]string{"before its effect": "", "after its effect": `echo "$text" >> notes;`} {
 		t.Run(name, func(t *testing.T) {
 			calm, c := &crash{bench: newBench(t)}, &crash{bench: newBench(t)}
 			want := calm.finish(solveWith("react")...)
-			c.write("agent.yaml", crashTask+strings.Replace(crashTool, "sleep 0.005;", "mkdir once 2>&- && { kill -9 $PPID; "+then+"; };", 1))
+			c.write("agent.yaml", crashTask+strings.Replace(crashTool, "sleep 0.005;", "mkdir once 2>&- && { "+effect+" kill -9 $PPID; exit; };", 1))
 			c.equals(c.finish(solveWith("react")...), want, calm.read("notes"))
-			if !c.landed || c.unknown != 1 || (c.denied != "") != (then != "exit") || len(c.sent()) != len(calm.sent()) {
+			if !c.landed || c.unknown != 1 || (c.denied != "") != (effect != "") || len(c.sent()) != len(calm.sent()) {
 				t.Errorf("%d unknown outcomes, %q denied, %d requests", c.unknown, c.denied, len(c.sent()))
 			}
 		})
