@@ -87,7 +87,6 @@ func (r Runtime) start(ctx context.Context, cfg Config) (*Server, error) {
 	}
 	if r.GPU == "" {
 		cmd.Args = append(cmd.Args, "--device", "none")
-		cmd.Env = append(cmd.Env, "LLAMA_ARG_FLASH_ATTN=off") // on a CPU, it writes more slowly after a long prompt
 	}
 	if s.proc, err = cmd.Start(); err != nil {
 		return nil, err
