@@ -41,6 +41,7 @@ func tokenRates(ctx context.Context, o options) ([]row, error) {
 	}
 	defer m.Close()
 
+	var last *ramify.Response // llama-bench gets as many tokens, after as many cached ones
 	// perToken leaves out the start of the prompt, which a first request puts in the server's cache.
 	perToken := func(start, rest string, reply int) (time.Duration, error) {
 		req := ramify.Prompt(start)
@@ -51,16 +52,16 @@ func tokenRates(ctx context.Context, o options) ([]row, error) {
 		req = ramify.Prompt(start + rest)
 		req.MaxTokens = reply
 		began := time.Now()
-		resp, err := m.Generate(ctx, &req)
-		if err != nil {
+		var err error
+		if last, err = m.Generate(ctx, &req); err != nil {
 			return 0, err
 		}
 		// The first token of a reply comes with the prompt's last.
-		return time.Since(began) / time.Duration(resp.InputTokens-resp.CachedTokens+resp.OutputTokens-1), nil
+		return time.Since(began) / time.Duration(last.InputTokens-last.CachedTokens+last.OutputTokens-1), nil
 	}
 	theirs := func(read, written int) (time.Duration, error) {
 		out, err := exec.CommandContext(ctx, *llamaBenchFlag, "-m", m.File(), "-t", strconv.Itoa(runtime.GOMAXPROCS(0)),
-			"-p", strconv.Itoa(read), "-n", strconv.Itoa(written), "-r", "1", "-o", "jsonl").Output()
+			"-d", strconv.Itoa(last.CachedTokens), "-p", strconv.Itoa(read), "-n", strconv.Itoa(written), "-r", "1", "-o", "jsonl").Output()
 		var trial struct {
 			Time time.Duration `json:"avg_ns"`
 		}
@@ -75,9 +76,9 @@ func tokenRates(ctx context.Context, o options) ([]row, error) {
 			round++
 			return perToken(fmt.Sprintf("List %d:", round), strings.Repeat(" word", tokensRead), 1)
 		},
-		func() (time.Duration, error) { return theirs(tokensRead, 0) },
+		func() (time.Duration, error) { return theirs(last.InputTokens-last.CachedTokens, 0) },
 		func() (time.Duration, error) { return perToken("Tell a long story.", "", tokensWritten) },
-		func() (time.Duration, error) { return theirs(0, tokensWritten) })
+		func() (time.Duration, error) { return theirs(0, last.OutputTokens) })
 	if err != nil {
 		return nil, err
 	}
