@@ -37,7 +37,7 @@ const (
 
 // boxes returns the nodes to draw, parents first. The root shows the problem.
 func boxes(t *ramify.Tree, opts TreeOptions) []box {
-	onPath := pathIDs(t)
+	onPath, accepted := pathIDs(t), Summary(t.Run).accepted()
 	var list []box
 	names := map[string]string{}
 	for _, n := range t.Nodes {
@@ -58,7 +58,7 @@ func boxes(t *ramify.Tree, opts TreeOptions) []box {
 		} else if isSummarized(n) {
 			parts = []string{n.ID, n.State}
 		}
-		for _, part := range append(parts, judgement(n)) {
+		for _, part := range append(parts, judgement(n, accepted)) {
 			b.lines = append(b.lines, wrap(screen.Safe(Brief(part, boxText)))...)
 		}
 		list, names[n.ID] = append(list, b), b.name

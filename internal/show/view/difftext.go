@@ -63,7 +63,7 @@ func (s Side) text(mark, partAt string) string {
 		if n.Parent == "" {
 			lines = []string{cmp.Or(n.Observation, n.State, s.Problem)}
 		}
-		for line := range strings.SplitSeq(strings.Join(lines, "\n")+judgement(n), "\n") {
+		for line := range strings.SplitSeq(strings.Join(lines, "\n")+judgement(n, s.accepted()), "\n") {
 			b.WriteString(strings.TrimRight(mark+label+line, " ") + "\n")
 			label = margin(label)
 		}

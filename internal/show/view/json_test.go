@@ -19,7 +19,11 @@ func TestASummarySaysWhenOnlyASchemaChecks(t *testing.T) {
 		if got := view.Summary(run).SchemaOnly; got != want {
 			t.Errorf("with %s, SchemaOnly is %v", settings, got)
 		}
-		for _, text := range []string{view.Standing(run), view.List([]ramify.Run{run})} {
+		tree := &ramify.Tree{Run: run, Nodes: []ramify.Node{{ID: "0"}, {ID: "0.0", Parent: "0", Answer: "{}", Verified: true}}}
+		for _, text := range []string{
+			view.Standing(run), view.List([]ramify.Run{run}), view.Tree(tree, view.TreeOptions{}), view.DOT(tree, view.TreeOptions{}),
+			view.Diff(tree, &ramify.Tree{Nodes: tree.Nodes[:1]}).String(),
+		} {
 			if strings.Contains(text, "verified") == want {
 				t.Errorf("with %s, the run reads %q", settings, text)
 			}

@@ -22,7 +22,8 @@ type TreeOptions struct {
 // child stands right below its parent, so that a chain reads as a transcript.
 // Attempts are listed in a table, which takes the tree's place if the run has no other nodes.
 func Tree(t *ramify.Tree, opts TreeOptions) string {
-	p := printer{TreeOptions: opts, children: map[string][]ramify.Node{}, onPath: pathIDs(t)}
+	l := newListing(t)
+	p := printer{TreeOptions: opts, children: map[string][]ramify.Node{}, onPath: pathIDs(t), accepted: l.accepted}
 	for _, n := range t.Nodes {
 		if p.onPath[n.ID] || !opts.PathOnly {
 			p.children[n.Parent] = append(p.children[n.Parent], n)
@@ -36,7 +37,7 @@ func Tree(t *ramify.Tree, opts TreeOptions) string {
 		p.optional("start:   ", t.Nodes[0].Observation)
 	}
 	p.WriteString("\n")
-	whole, l := makesAttempts(spec.Of(t.Run)), newListing(t)
+	whole := makesAttempts(spec.Of(t.Run))
 	if !whole {
 		p.below("0", "")
 		p.WriteString("\n")
@@ -123,8 +124,8 @@ func isSummarized(n ramify.Node) bool {
 		n.State != "" && !strings.Contains(n.State, "\n")
 }
 
-// judgement words what became of a node, or returns nothing.
-func judgement(n ramify.Node) string {
+// judgement words what became of a node, or returns nothing. accepted is the run's word for an answer that passed.
+func judgement(n ramify.Node, accepted string) string {
 	var parts []string
 	switch {
 	case n.Score != nil:
@@ -142,7 +143,7 @@ func judgement(n ramify.Node) string {
 		parts = append(parts, "by a person")
 	}
 	if n.Verified {
-		parts = append(parts, "verified")
+		parts = append(parts, accepted)
 	}
 	if n.Fate != "" {
 		parts = append(parts, fmt.Sprintf("%s: %s", n.Fate, Brief(n.Note, 100)))
@@ -175,6 +176,7 @@ type printer struct {
 	TreeOptions
 	children map[string][]ramify.Node
 	onPath   map[string]bool
+	accepted string
 }
 
 func (p *printer) field(label, text string) {
@@ -217,7 +219,7 @@ func (p *printer) node(n ramify.Node, first, rest string) {
 	if len(n.State) <= 60 && !strings.Contains(n.State, "\n") && n.Answer == "" && !strings.Contains(text, n.State) {
 		text += "  → " + n.State
 	}
-	for line := range strings.SplitSeq(screen.Safe(text+judgement(n)), "\n") {
+	for line := range strings.SplitSeq(screen.Safe(text+judgement(n, p.accepted)), "\n") {
 		if line = strings.TrimRight(label+line, " "); p.Colour && style != "" {
 			line = style + line + "\x1b[0m"
 		}

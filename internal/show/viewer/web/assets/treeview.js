@@ -76,7 +76,7 @@ export class TreeView {
       node.thought && node.action && brief(actionText(node.action), 200),
       item.rating && `${item.rating.name.toLowerCase()} ${item.rating.text}`,
       node.fate,
-      node.verified && "verified",
+      node.verified && (this.tree.run?.schema_only ? "fits the schema" : "verified"),
       node.edit && editWords[node.edit],
       item.won && "on the path to the answer",
     ];
