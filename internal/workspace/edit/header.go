@@ -8,49 +8,98 @@ import (
 )
 
 var (
-	// headerLine matches a line that is blank, "#!", or a comment's. A directive, such as #include, is none.
-	headerLine = regexp.MustCompile(`^\s*(?:$|(?://|#|\*)(?:\s|$)|/\*|\*/|#!)`)
-	docstring  = regexp.MustCompile(`(?s)^[rRuU]?(?:""".*?"""|'''.*?''')`)
+	// headerPart matches "#!", a docstring or a paragraph of comment, with the blank lines around it.
+	// A directive such as #include is no comment.
+	headerPart = regexp.MustCompile(`^\s*(?:#!.*\n|(?s:/\*.*?\*/|[rRuU]?""".*?"""|[rRuU]?'''.*?''')[ \t]*\n|` +
+		`(?:(?://.*|(?:#+|--)(?:[ \t].*)?)\n)+)(?:[ \t]*\n)*`)
+
+	// purposes tell apart the parts of a header. The first that matches counts.
+	purposes = []*regexp.Regexp{
+		shebang:    regexp.MustCompile(`^\s*#!`),
+		licence:    regexp.MustCompile(`(?i)copyright|licen[cs]e|©`),
+		constraint: regexp.MustCompile(`(?m)^//go:build `),
+		docstring:  regexp.MustCompile(`^\s*\w?["']`),
+		comment:    regexp.MustCompile(``),
+	}
 )
 
-// withHeader puts back the top of a source file, such as its licence, if a block begins right below it.
-// A small model starts copying at the first line of code, or at the first definition. Where nothing else has
-// changed, the removal is meant.
+const (
+	shebang = iota
+	licence
+	constraint
+	docstring
+	comment
+)
+
+// A part is some of the lines above a file's code, which serve one purpose.
+type part struct {
+	purpose int
+	lines   []string
+}
+
+// header splits a file into the parts above its code, and the rest.
+func header(lines []string) (parts []part, code []string) {
+	text := strings.Join(lines, "\n") + "\n"
+	for len(lines) > 0 {
+		found := headerPart.FindString(text)
+		if found == "" {
+			break
+		}
+		purpose := slices.IndexFunc(purposes, func(r *regexp.Regexp) bool { return r.MatchString(found) })
+		n := strings.Count(found, "\n")
+		parts, lines, text = append(parts, part{purpose, lines[:n]}), lines[n:], text[len(found):]
+	}
+	return parts, lines
+}
+
+// withHeader puts back each part of a file's header, such as its licence, that a block has nothing in place of.
+// A small model starts copying at the first line of code. Where nothing else has changed, the removal is meant.
 func withHeader(before, block []string) []string {
-	top := skipped(before, block)
-	if top == 0 || slices.Equal(block, before[top:]) {
+	old, oldCode := header(before)
+	parts, code := header(block)
+	if slices.Equal(code, oldCode) || len(code) == 0 {
 		return block
 	}
-	if strings.ContainsFunc(before[0], unicode.IsLetter) && slices.Contains(block, before[0]) { // it is there, further down
+	given, isSource := slices.Clone(parts), len(definitions(before)) > 0 // elsewhere, "#" may begin a heading
+	at := 0
+	if len(parts) > 0 && parts[0].purpose == shebang {
+		at = 1
+	}
+	for _, p := range old {
+		alike := func(other part) bool { return other.purpose == p.purpose }
+		switch {
+		case slices.ContainsFunc(given, alike):
+			at += 1 + slices.IndexFunc(parts[at:], alike)
+		case (isSource || p.purpose != comment) && !p.isIn(block):
+			parts, at = slices.Insert(parts, at, p), at+1
+		}
+	}
+	var lines []string
+	for _, p := range parts {
+		lines = append(lines, p.lines...)
+	}
+	return append(lines, code...)
+}
+
+// isIn reports whether the first words of a part are among some lines, as when it has only moved.
+func (p part) isIn(lines []string) bool {
+	i := slices.IndexFunc(p.lines, func(line string) bool { return strings.ContainsFunc(line, unicode.IsLetter) })
+	return i >= 0 && slices.Contains(lines, p.lines[i])
+}
+
+// withImports puts back all that stands above a file's first definition, if a block begins with that definition
+// and changes something below.
+func withImports(before, block []string) []string {
+	old, given := definitions(before), definitions(block)
+	if len(old) == 0 || len(given) == 0 || given[0].start > 0 || given[0].name != old[0].name {
+		return block
+	}
+	top := old[0].start
+	if given[0].head == 0 { // its comment stays
+		top = old[0].head
+	}
+	if slices.Equal(block, before[top:]) || (part{lines: before[:top]}).isIn(block) {
 		return block
 	}
 	return slices.Concat(before[:top], block)
-}
-
-// skipped returns how many lines of a source file stand above the place where a block begins, or 0.
-func skipped(before, block []string) int {
-	old, given := definitions(before), definitions(block)
-	if len(old) == 0 || len(block) == 0 {
-		return 0
-	}
-	if len(given) > 0 && given[0].start == 0 && given[0].name == old[0].name {
-		if given[0].head == 0 { // its comment stays
-			return old[0].head
-		}
-		return old[0].start
-	}
-	for i := 0; i < len(before); i++ {
-		switch {
-		case headerLine.MatchString(before[i]):
-		case before[i] == block[0]:
-			return i
-		default:
-			text := docstring.FindString(strings.Join(before[i:], "\n"))
-			if text == "" {
-				return 0
-			}
-			i += strings.Count(text, "\n")
-		}
-	}
-	return 0
 }
