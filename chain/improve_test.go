@@ -145,6 +145,25 @@ func TestAForkedThoughtIsAHint(t *testing.T) {
 	}
 }
 
+func TestAHintIsNoAttemptAndComesWithTheOneItReplaces(t *testing.T) {
+	job := ramify.Job{Problem: "3 + 4?", Check: isSeven}
+	runner := ramify.Runner{Model: modeltest.Script("Answer: 90", "Answer: 80"), Parallel: 1, Journal: &ramify.MemoryJournal{}}
+	first := run(t, runner, chain.Revise{Attempts: 2}, job)
+	m := modeltest.Script("Answer: 7")
+	runner.Model = m
+	change := ramify.Change{Edit: ramify.Replace, Thought: "That is too much."}
+	fork := ramify.Fork{From: first.ID, At: "0.0.0", Change: change}
+	if r, err := runner.Fork(t.Context(), chain.Revise{Attempts: 2}, job, fork); err != nil || r.Answer != "90" {
+		t.Fatalf("with no attempt left, the answer is %q (%v)", r.Answer, err)
+	}
+	if r, err := runner.Fork(t.Context(), chain.Revise{Attempts: 3}, job, fork); err != nil || r.Answer != "7" {
+		t.Fatalf("got %q, %v", r.Answer, err)
+	}
+	if told := lastWords(m.Requests()[0]); !strings.Contains(told, "Answer: 80") || strings.Count(told, change.Thought) != 1 {
+		t.Errorf("told %q", told)
+	}
+}
+
 // slowModel takes a second for a reply and an hour for its third, and notes how many it writes at once.
 type slowModel struct {
 	mu                sync.Mutex

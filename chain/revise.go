@@ -208,11 +208,11 @@ func (s *search) attempt(ctx context.Context, name string, j job) (yield, error)
 	}
 	n := parent.Add(reply.Visible(r.Text))
 	n.State = idea(n.Thought)
-	answers := s.followEdit(n)
+	answers := s.followEdit(n, r)
 	if n.Edit == ramify.Insert && s.root.Direction() != "" && !holdsAnswer(n.Thought) {
 		n = parent.Add(reply.Visible(r.Text)) // the attempt that the hint was put before may be the best
 		n.State = idea(n.Thought)
-		answers = s.followEdit(n)
+		answers = s.followEdit(n, r)
 	}
 	if !answers {
 		return yield{}, nil
@@ -244,6 +244,9 @@ func (s *search) attempt(ctx context.Context, name string, j job) (yield, error)
 			s.result = n
 		}
 		return yield{}, cmp.Or(err, errOver)
+	}
+	if n.Edit != "" && s.Editor == nil && !holdsAnswer(n.Thought) {
+		return yield{}, nil // it was a hint alone, so there is nothing to revise
 	}
 	return s.enter(d), nil
 }
@@ -290,8 +293,8 @@ func (s *search) ask(ctx context.Context, parent *ramify.Node, name string, j jo
 	return ramify.Reply{}, false, nil
 }
 
-// followEdit does what a person asked for at a new node. It reports whether the thought may hold an answer.
-func (s *search) followEdit(n *ramify.Node) bool {
+// followEdit does what a person asked for at the new node of a reply. It reports whether the thought may hold an answer.
+func (s *search) followEdit(n *ramify.Node, r ramify.Reply) bool {
 	switch n.Edit {
 	case "":
 		return true
@@ -305,7 +308,11 @@ func (s *search) followEdit(n *ramify.Node) bool {
 	if holdsAnswer(n.Thought) {
 		return true
 	}
-	s.hints = append(s.hints, "A hint from the person who set this task: "+n.Thought)
+	hint := "A hint from the person who set this task: " + n.Thought
+	if n.Edit == ramify.Replace && s.Editor == nil && s.root.Direction() == "" { // it may speak of the reply that it replaces
+		hint = "An earlier attempt was:\n" + reply.Fence(reply.Visible(r.Text)) + "\n" + hint
+	}
+	s.hints = append(s.hints, hint)
 	// A gate may well let words through, and a score would then rank them.
 	return s.Editor != nil || n.Edit == ramify.Replace && s.root.Direction() == ""
 }
