@@ -124,6 +124,8 @@ func (a *app) reportBatch(ctx context.Context, s *fill.Summary, budget batch.Bud
 		if !s.Written && s.Answered == s.Rows {
 			out.Status = "failed"
 		}
+	case s.Invalid > 0 && s.Answered+s.Invalid == s.Rows:
+		out.Reason = "some rows give no problem, and ramify_reason says why; mend or delete them, and run the same command"
 	case s.Answered < s.Rows:
 		out.Reason = "some rows have no answer, and ramify_reason says why; the same command tries only those again"
 	default:

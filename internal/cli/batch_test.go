@@ -126,6 +126,19 @@ func TestBatchChecksReadTheRowAndHoldForReusedAnswers(t *testing.T) {
 	}
 }
 
+func TestBatchGivesACheckTheNamesOfColumnsWithoutPadding(t *testing.T) {
+	u := newUser(t, echoNote)
+	u.write("rows.csv", "note ,want\nnote-a,x\n")
+	u.batch(0, 1, "--check", `grep -q '"note":"note-a"' "$RAMIFY_ROW_FILE"`)
+}
+
+func TestBatchDoesNotOfferToTryABlankRowAgain(t *testing.T) {
+	u := newUser(t, echoNote)
+	u.write("rows.csv", "note,want\nnote-a,x\n,y\n")
+	p := u.run(1, "batch", "--data", "rows.csv", "--out", "done.csv", "--template", "Say {{note}}")
+	contains(t, p.stderr.String(), "mend or delete them")
+}
+
 func TestBatchChecksARowThatNoVariableHolds(t *testing.T) {
 	u := newUser(t, echoNote)
 	u.write("rows.csv", "note,page,last\nnote-a,"+strings.Repeat("x", 200_000)+",the end\n")

@@ -28,7 +28,7 @@ type layout struct {
 	format    string   // the extension of a file in it
 	separator rune     // of CSV
 	names     []string // of the input's columns, with "" for the cells that a row has beyond them
-	keys      []string // the same for JSON: none is blank or repeated
+	keys      []string // the same for JSON: none is blank, padded or repeated
 	added     []string // the names of our columns
 	fields    []string // of an answer, for the last of those
 }
@@ -61,9 +61,10 @@ func newLayout(t *dataset.Table, width int, opts Options) (layout, error) {
 	taken := map[string]bool{}
 	for i, name := range l.names {
 		l.names[i] = l.ownName(name)
-		key := cmp.Or(l.names[i], fmt.Sprint("column_", i+1))
+		name = strings.TrimSpace(l.names[i])
+		key := cmp.Or(name, fmt.Sprint("column_", i+1))
 		for n := 2; taken[key]; n++ {
-			key = fmt.Sprint(l.names[i], "_", n)
+			key = fmt.Sprint(name, "_", n)
 		}
 		l.keys, taken[key] = append(l.keys, key), true
 	}
