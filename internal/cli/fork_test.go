@@ -66,6 +66,17 @@ func TestAnAgentOutOfStepsGoesOnAsItsMessageSays(t *testing.T) {
 	}
 }
 
+func TestARunOutOfBudgetGoesOnAsItsMessageSays(t *testing.T) {
+	u := newUser(t, misled)
+	said := u.run(1, with(sixSevens, "--max-requests", "1")...).stderr.String()
+	_, next, _ := strings.Cut(said, "give a larger ")
+	next, _, _ = strings.Cut(next, "\n")
+	flag, command, _ := strings.Cut(next, " to: ramify ")
+	if resumed := u.json(0, with(strings.Fields(command), flag, "9")...); resumed.Answer != "13" {
+		t.Errorf("after %q: %+v", said, resumed)
+	}
+}
+
 func TestApprove(t *testing.T) {
 	u := newUser(t, misled)
 	p := u.run(4, with(sixSevens, "--approve", "calculator")...)
