@@ -206,6 +206,9 @@ func (e edit) change(text string) (string, error) {
 		if lines, err = replaceWhole(file.lines, split(e.text).lines, e.unsure); err != nil {
 			return "", err
 		}
+		if !markdown.MatchString(e.path) {
+			lines = withHeader(file.lines, lines)
+		}
 	}
 	shift := 0
 	for _, h := range e.hunks {

@@ -175,7 +175,8 @@ func TestAWholeFileKeepsTheCommentAtItsTop(t *testing.T) {
 		{"or it has moved", "// Of sums.\n" + sum, fixedSum + "// Of sums.\n", fixedSum + "// Of sums.\n"},
 		{"a directive is no comment", "#include <a.h>\nstruct a {};\n", "#include <b.h>\nstruct a { int b; };\n",
 			"#include <b.h>\nstruct a { int b; };\n"},
-		{"nor is a heading", "# Title\none\ntwo\n", "one\n2\n", "one\n2\n"},
+		{"in a file of settings", "# Agreed with finance.\nrate: 1\n", "rate: 2\n", "# Agreed with finance.\nrate: 2\n"},
+		{"beside one that is copied", "# One.\n\n# Two.\nrate: 1\n", "# Two.\nrate: 2\n", "# One.\n\n# Two.\nrate: 2\n"},
 	} {
 		changed, err := Apply("f.txt\n```\n"+tt.block+"```", files{"f.txt": tt.before})
 		if err != nil {
@@ -183,6 +184,13 @@ func TestAWholeFileKeepsTheCommentAtItsTop(t *testing.T) {
 		} else if got := *changed["f.txt"]; got != tt.want {
 			t.Errorf("%s: got %q, want %q", tt.name, got, tt.want)
 		}
+	}
+}
+
+func TestAHeadingIsNoComment(t *testing.T) {
+	changed, err := Apply("f.md\n```\none\n2\n```", files{"f.md": "# Title\none\ntwo\n"})
+	if err != nil || *changed["f.md"] != "one\n2\n" {
+		t.Errorf("got %v and %v", changed, err)
 	}
 }
 

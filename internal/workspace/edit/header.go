@@ -13,6 +13,8 @@ var (
 	headerPart = regexp.MustCompile(`^\s*(?:#!.*\n|(?s:/\*.*?\*/|[rRuU]?""".*?"""|[rRuU]?'''.*?''')[ \t]*\n|` +
 		`(?:(?://.*|(?:#+|--)(?:[ \t].*)?)\n)+)(?:[ \t]*\n)*`)
 
+	markdown = regexp.MustCompile(`(?i)\.(?:mdx?|markdown)$`) // where "#" begins a heading
+
 	// purposes tell apart the parts of a header. The first that matches counts.
 	purposes = []*regexp.Regexp{
 		shebang:    regexp.MustCompile(`^\s*#!`),
@@ -60,17 +62,18 @@ func withHeader(before, block []string) []string {
 	if slices.Equal(code, oldCode) || len(code) == 0 {
 		return block
 	}
-	given, isSource := slices.Clone(parts), len(definitions(before)) > 0 // elsewhere, "#" may begin a heading
-	at := 0
+	given, at := slices.Clone(parts), 0
 	if len(parts) > 0 && parts[0].purpose == shebang {
 		at = 1
 	}
 	for _, p := range old {
-		alike := func(other part) bool { return other.purpose == p.purpose }
+		takesItsPlace := func(other part) bool { // as a copy, or as new words to the same purpose
+			return p.isIn(other.lines) || other.purpose == p.purpose && !other.isIn(before)
+		}
 		switch {
-		case slices.ContainsFunc(given, alike):
-			at += 1 + slices.IndexFunc(parts[at:], alike)
-		case (isSource || p.purpose != comment) && !p.isIn(block):
+		case slices.ContainsFunc(given, takesItsPlace):
+			at += 1 + slices.IndexFunc(parts[at:], takesItsPlace)
+		case !p.isIn(block):
 			parts, at = slices.Insert(parts, at, p), at+1
 		}
 	}

@@ -74,13 +74,13 @@ func replaceWhole(before, block []string, unsure bool) ([]string, error) {
 	}
 	lacking := partLacks(before, block, unsure)
 	if lacking == "" {
-		return withHeader(before, withImports(before, block)), nil
+		return withImports(before, block), nil
 	}
 	if spliced := splice(before, block); spliced != nil {
 		return spliced, nil
 	}
 	if !unsure && !packageClause.MatchString(lacking) { // it may be just what it says
-		return withHeader(before, block), nil
+		return block, nil
 	}
 	return nil, fmt.Errorf("the block is only a part of the file, since it lacks the line %q. %s", lacking, remedy)
 }
