@@ -146,7 +146,7 @@ func (d *draft) likeliest(e edit, paths []string) (found string) {
 			if redefines(e.text, text) {
 				defining = append(defining, name)
 			}
-		case len(e.hunks[0].before) > 0:
+		case len(e.hunks) > 0 && len(e.hunks[0].before) > 0:
 			if _, _, err := e.hunks[0].apply(split(text).lines, 0); err == nil && found != "" {
 				return ""
 			} else if err == nil {

@@ -211,6 +211,7 @@ func TestBadEditsGoBackWhole(t *testing.T) {
 		{"numbers.py\n" + search("low = 1", "low = 2"), "nearest"},
 		{"numbers.py\n" + search("high = 2", "high = 3"), "nearest"},
 		{"numbers.py\n" + search("ow = 15", "ow = 2"), "nearest"},
+		{"--- twice.py\n+++ \n", "does not say which file"},
 		{"none.go\n" + search("x", "y"), "there is no file none.go"},
 	} {
 		if got, err := apply(good + tt.reply); err == nil || !strings.Contains(err.Error(), tt.want) || len(got) > 0 {
