@@ -14,7 +14,7 @@ func FuzzFormats(f *testing.F) {
 	f.Add("---\ntitle: T\n---\n# A\nDr. Li **left**. [b](http://c)\n\n| x | y |\n|---|---|\n| 1 | 2 |\n```\ncode\n```")
 	f.Add("<title>T</title><h1>A</h1><table><tr><th>x<th>y<tr><td>1<td>2</table><p hidden>no</p>雨が降る。止む。")
 	f.Add(`{"title": 1984, "text": "a\u001b[1m b"}`)
-	bare := strings.NewReplacer(" ", "", ":", "") // headings gain a colon
+	bare := strings.NewReplacer(" ", "", ":", "", "\ufffd", "") // headings gain a colon, and bad bytes get one mark or several
 	f.Fuzz(func(t *testing.T, text string) {
 		markdown, _ := page.ReadMarkdown(text)
 		web, _ := page.ReadHTML(text)

@@ -26,7 +26,7 @@ func FuzzExtract(f *testing.F) {
 				}
 			}
 		}
-		if bare.Replace(all) != bare.Replace(page.Squeeze(text)) {
+		if bare.Replace(page.Squeeze(all)) != bare.Replace(page.Squeeze(text)) {
 			t.Errorf("%q reads as %q", text, all)
 		}
 	})

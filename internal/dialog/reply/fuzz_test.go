@@ -18,7 +18,7 @@ func FuzzStep(f *testing.F) {
 	f.Add("", `{"name": "finish", "arguments": "{\"answer\": \"7\"}"}`)
 	f.Fuzz(func(t *testing.T, reasoning, text string) {
 		step, err := ReadStep(text, testTools)
-		if hasSign(reasoning) || err != nil {
+		if hasSign(reasoning) || err != nil || strings.Contains(text, "\r") { // its line ends would differ from the reasoning's
 			return
 		}
 		if after, err := ReadStep("<think>"+reasoning+"\n</think>"+text, testTools); after != step || err != nil {
