@@ -206,13 +206,14 @@ func (s *search) attempt(ctx context.Context, name string, j job) (yield, error)
 	if !ok {
 		return yield{}, err
 	}
-	n := parent.Add(reply.Visible(r.Text))
+	said := reply.Visible(r.Text)
+	n := parent.Add(said)
 	n.State = idea(n.Thought)
-	answers := s.followEdit(n, r)
+	answers := s.followEdit(n, said)
 	if n.Edit == ramify.Insert && s.root.Direction() != "" && !holdsAnswer(n.Thought) {
-		n = parent.Add(reply.Visible(r.Text)) // the attempt that the hint was put before may be the best
+		n = parent.Add(said) // the attempt that the hint was put before may be the best
 		n.State = idea(n.Thought)
-		answers = s.followEdit(n, r)
+		answers = s.followEdit(n, said)
 	}
 	if !answers {
 		return yield{}, nil
@@ -293,8 +294,8 @@ func (s *search) ask(ctx context.Context, parent *ramify.Node, name string, j jo
 	return ramify.Reply{}, false, nil
 }
 
-// followEdit does what a person asked for at the new node of a reply. It reports whether the thought may hold an answer.
-func (s *search) followEdit(n *ramify.Node, r ramify.Reply) bool {
+// followEdit does what a person asked for at the new node of what the model said. It reports whether the thought may hold an answer.
+func (s *search) followEdit(n *ramify.Node, said string) bool {
 	switch n.Edit {
 	case "":
 		return true
@@ -310,7 +311,7 @@ func (s *search) followEdit(n *ramify.Node, r ramify.Reply) bool {
 	}
 	hint := "A hint from the person who set this task: " + n.Thought
 	if n.Edit == ramify.Replace && s.Editor == nil && s.root.Direction() == "" { // it may speak of the reply that it replaces
-		hint = "An earlier attempt was:\n" + reply.Fence(reply.Visible(r.Text)) + "\n" + hint
+		hint = "An earlier attempt was:\n" + reply.Fence(said) + "\n" + hint
 	}
 	s.hints = append(s.hints, hint)
 	// A gate may well let words through, and a score would then rank them.

@@ -13,9 +13,6 @@ import (
 	"github.com/ramify/ramify/internal/spec"
 )
 
-// limitFlags has the flag for each value of [ramify.Run.Exhausted].
-var limitFlags = map[string]string{"requests": "--max-requests", "tokens": "--max-tokens", "cost": "--max-cost", "time": "--timeout"}
-
 // report prints how a run ended, and sets the exit status.
 func (a *app) report(r *ramify.Result, failure error) error {
 	a.screen.Clear()
@@ -52,7 +49,7 @@ func (a *app) report(r *ramify.Result, failure error) error {
 		a.screen.Line("ramify: " + r.Reason)
 		switch {
 		case r.OutOfBudget:
-			a.screen.Line("to go on, give a larger " + cmp.Or(limitFlags[r.Exhausted], "limit") + " to: " + resume)
+			a.screen.Line("to go on, give a larger " + cmp.Or(spec.LimitFlags[r.Exhausted], "limit") + " to: " + resume)
 		case r.NoVerdicts > 0:
 			a.screen.Line("to check again the answers that got no verdict: " + resume)
 		case !a.quiet:

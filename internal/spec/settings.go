@@ -358,3 +358,6 @@ func (row Setting) Set(s *Spec, text string) error {
 	}
 	return nil
 }
+
+// LimitFlags has the flag of each limit of a run, by its name in [ramify.Run.Exhausted].
+var LimitFlags = map[string]string{"requests": "--max-requests", "tokens": "--max-tokens", "cost": "--max-cost", "time": "--timeout"}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/ramify/ramify"
+	"github.com/ramify/ramify/internal/spec"
 )
 
 // Controls say what a Host can do with a run as it stands, so that a caller offers nothing else.
@@ -33,19 +34,19 @@ func (h *Host) Controls(ctx context.Context, run ramify.Run) Controls {
 		return c
 	}
 	for _, limit := range []struct {
-		name, key, flag string
-		had, most       float64
+		name, key string
+		had, most float64
 	}{
-		{"requests", "requests", "--max-requests", float64(c.Limits.Requests), float64(c.Ceiling.Requests)},
-		{"tokens", "tokens", "--max-tokens", float64(c.Limits.Tokens), float64(c.Ceiling.Tokens)},
-		{"cost", "cost_usd", "--max-cost", c.Limits.Cost, c.Ceiling.Cost},
+		{"requests", "requests", float64(c.Limits.Requests), float64(c.Ceiling.Requests)},
+		{"tokens", "tokens", float64(c.Limits.Tokens), float64(c.Ceiling.Tokens)},
+		{"cost", "cost_usd", c.Limits.Cost, c.Ceiling.Cost},
 	} {
 		if run.Exhausted != limit.name {
 			continue
 		}
 		if c.Spent = limit.key; limit.most > 0 && limit.had >= limit.most {
 			c.NoResume = fmt.Sprintf("it has used all that this server allows: run ramify resume %s with a larger %s",
-				run.ID, limit.flag)
+				run.ID, spec.LimitFlags[limit.name])
 		}
 	}
 	if run.TimedOut { // each resume gets the time anew

@@ -68,12 +68,12 @@ func withHeader(before, block []string) []string {
 	}
 	for _, p := range old {
 		takesItsPlace := func(other part) bool { // as a copy, or as new words to the same purpose
-			return p.isIn(other.lines) || other.purpose == p.purpose && !other.isIn(before)
+			return isAmong(p.lines, other.lines) || other.purpose == p.purpose && !isAmong(other.lines, before)
 		}
 		switch {
 		case slices.ContainsFunc(given, takesItsPlace):
 			at += 1 + slices.IndexFunc(parts[at:], takesItsPlace)
-		case !p.isIn(block):
+		case !isAmong(p.lines, block):
 			parts, at = slices.Insert(parts, at, p), at+1
 		}
 	}
@@ -84,10 +84,10 @@ func withHeader(before, block []string) []string {
 	return append(lines, code...)
 }
 
-// isIn reports whether the first words of a part are among some lines, as when it has only moved.
-func (p part) isIn(lines []string) bool {
-	i := slices.IndexFunc(p.lines, func(line string) bool { return strings.ContainsFunc(line, unicode.IsLetter) })
-	return i >= 0 && slices.Contains(lines, p.lines[i])
+// isAmong reports whether the first words of a passage are among some lines, as when it has only moved.
+func isAmong(passage, lines []string) bool {
+	i := slices.IndexFunc(passage, func(line string) bool { return strings.ContainsFunc(line, unicode.IsLetter) })
+	return i >= 0 && slices.Contains(lines, passage[i])
 }
 
 // withImports puts back all that stands above a file's first definition, if a block begins with that definition
@@ -101,7 +101,7 @@ func withImports(before, block []string) []string {
 	if given[0].head == 0 { // its comment stays
 		top = old[0].head
 	}
-	if slices.Equal(block, before[top:]) || (part{lines: before[:top]}).isIn(block) {
+	if slices.Equal(block, before[top:]) || isAmong(before[:top], block) {
 		return block
 	}
 	return slices.Concat(before[:top], block)
